@@ -1,0 +1,13 @@
+//! Predicts the order of a JavaScript program's console output. Text in, plain data out: no I/O and no async.
+
+pub mod bytecode;
+mod error;
+mod report;
+mod request;
+mod span;
+pub mod trace;
+
+pub use error::Error;
+pub use report::*;
+pub use request::*;
+pub use span::Span;
