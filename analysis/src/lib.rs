@@ -4,10 +4,12 @@ pub mod bytecode;
 mod error;
 mod report;
 mod request;
+pub mod source;
 mod span;
 pub mod trace;
 
 pub use error::Error;
 pub use report::*;
 pub use request::*;
+pub use source::{LineIndex, MAX_FILE_SIZE, STACK_SIZE};
 pub use span::Span;
