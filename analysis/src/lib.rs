@@ -2,6 +2,7 @@
 
 pub mod bytecode;
 mod error;
+mod messages;
 mod report;
 mod request;
 pub mod source;

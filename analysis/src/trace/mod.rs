@@ -93,7 +93,10 @@ pub enum Ending {
     Idle,
     Exit,
     /// The process died of an error, described as "TypeError: …" where known.
-    Uncaught { error: Option<String>, at: Option<Place> },
+    Uncaught {
+        error: Option<String>,
+        at: Option<Place>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,7 +123,10 @@ pub enum Event {
     Print(PrintEvent),
     /// From here on, unseen code may call this function any number of times. The prints of its own timeline, and of
     /// the functions that it releases in turn, belong in this order too: optional, repeating and mutually unordered.
-    Released { function: FunctionRef, queue: Queue },
+    Released {
+        function: FunctionRef,
+        queue: Queue,
+    },
     /// The run took one side of a fork.
     Chose(Choice),
 }
@@ -150,7 +156,7 @@ pub enum Choice {
     Race(RaceKind),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Truthy,
     Nullish,
@@ -195,7 +201,10 @@ pub enum CauseKind {
     /// Any other callback; `queue` says of which kind.
     Callback,
     /// The delay is what the host made of the argument; `None` where it is unknown.
-    Timer { delay: Option<u32>, interval: bool },
+    Timer {
+        delay: Option<u32>,
+        interval: bool,
+    },
     /// An unknown promise settled. `site` is the `await` or `then` that first waited for it.
     UnseenPromise,
     /// Unseen code called back. `site` is the call that gave it the function.
