@@ -2,6 +2,7 @@
 
 pub mod bytecode;
 mod error;
+pub mod lower;
 mod messages;
 mod report;
 mod request;

@@ -22,6 +22,8 @@ pub struct Unit {
     pub specifiers: Vec<Atom>,
     /// Has a `catch` or `finally`, or names `.catch`, `.finally`, `.allSettled`, `.any` or a two-argument `.then`.
     pub handles_errors: bool,
+    /// A syntax error that only scope analysis finds, such as a name declared twice. The unit must not run.
+    pub early_error: Option<crate::Error>,
 }
 
 #[derive(Debug, Default)]

@@ -189,6 +189,8 @@ pub enum Op {
     GetKeyIterator,
     /// `record → item`, or `record →` and a jump once it is done. A record that is done, or whose step threw, stays done.
     IterStep(Target),
+    /// `record → array` of the items that are left, for `[a, ...rest] = …`. The record is then done.
+    IterRest,
     /// `record → result` of calling `next()` on an asynchronous record, to be awaited.
     IterNextAsync,
     /// `record result → item`, or `record result →` and a jump once it is done.

@@ -1,0 +1,130 @@
+//! From a syntax tree to bytecode, in one pass that also resolves every name.
+
+mod assign;
+mod call;
+mod class;
+mod console;
+mod control;
+mod decorator;
+mod emit;
+mod expression;
+mod finish;
+mod function;
+mod generator;
+mod hoist;
+mod jsx;
+mod literal;
+mod loops;
+mod module;
+mod pattern;
+mod scope;
+mod stack;
+mod statement;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod typescript;
+mod variable;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use swc_atoms::Atom;
+
+use self::emit::Frame;
+use self::scope::{Scopes, Variable};
+use crate::bytecode::{Const, Function, GlobalUse, Op, SiteIndex, Unit};
+use crate::source::{Goal, Parsed};
+use crate::{Error, Span};
+
+/// An index into [`Unit::bindings`].
+type BindingId = u32;
+
+pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
+    let mut lowerer = Lowerer {
+        goal,
+        is_typescript: parsed.is_typescript,
+        unit: Unit::default(),
+        span: parsed.span,
+        frames: Vec::new(),
+        scopes: Scopes::default(),
+        variables: Vec::new(),
+        globals: IndexMap::default(),
+        specifiers: IndexSet::default(),
+        strings: FxHashMap::default(),
+        hoisted_block_functions: FxHashSet::default(),
+        namespace_members: FxHashMap::default(),
+        aliased_prints: Vec::new(),
+        class_names: Vec::new(),
+    };
+    lowerer.top_level(&parsed.items);
+    lowerer.into_unit()
+}
+
+struct Lowerer {
+    goal: Goal,
+    is_typescript: bool,
+    unit: Unit,
+    /// The source of the instructions being emitted.
+    span: Span,
+    /// The functions being lowered, outermost first.
+    frames: Vec<Frame>,
+    scopes: Scopes,
+    /// Parallel to `unit.bindings`.
+    variables: Vec<Variable>,
+    globals: IndexMap<Atom, GlobalUse, FxBuildHasher>,
+    specifiers: IndexSet<Atom, FxBuildHasher>,
+    /// The function that last used each string, and its constant there.
+    strings: FxHashMap<Atom, (u32, Const)>,
+    /// Where the names start of the functions in blocks that sloppy code also sees as a `var`.
+    hoisted_block_functions: FxHashSet<u32>,
+    /// What the earlier declarations of each enum or namespace export.
+    namespace_members: FxHashMap<BindingId, Vec<Atom>>,
+    /// Sites that print only if this variable is never assigned.
+    aliased_prints: Vec<(SiteIndex, BindingId)>,
+    /// The two variables of a class declaration: the one outside it and the one inside.
+    class_names: Vec<(BindingId, BindingId)>,
+}
+
+impl Lowerer {
+    /// Notes an early error that the parser leaves to scope analysis.
+    fn reject(&mut self, message: String, span: Span) {
+        self.unit.early_error.get_or_insert(Error::Syntax { message, span });
+    }
+
+    fn into_unit(mut self) -> Unit {
+        self.drop_reassigned_aliases();
+        self.share_class_usage();
+        let mut unit = self.unit;
+        unit.globals = self.globals.into_values().collect();
+        unit.specifiers = self.specifiers.into_iter().collect();
+        sort_functions(&mut unit);
+        unit
+    }
+}
+
+/// Hoisting and evaluation order lower functions out of their order in the source.
+fn sort_functions(unit: &mut Unit) {
+    if unit.functions.is_sorted_by_key(|function| function.span.start) {
+        return;
+    }
+    let mut order: Vec<usize> = (0..unit.functions.len()).collect();
+    order.sort_by_key(|&old| unit.functions[old].span.start);
+    let mut renumbered = vec![0; order.len()];
+    for (new, &old) in order.iter().enumerate() {
+        renumbered[old] = new as u32;
+    }
+    let renumber = |index: &mut u32| *index = renumbered[*index as usize];
+
+    let sorted: Vec<Function> = order.iter().map(|&old| std::mem::take(&mut unit.functions[old])).collect();
+    unit.functions = sorted;
+    for function in &mut unit.functions {
+        function.parent.iter_mut().for_each(renumber);
+        for op in &mut function.ops {
+            if let Op::Closure(index) = op {
+                renumber(index);
+            }
+        }
+    }
+    unit.bindings.iter_mut().for_each(|binding| renumber(&mut binding.function));
+    unit.sites.iter_mut().for_each(|site| renumber(&mut site.function));
+}
