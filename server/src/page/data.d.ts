@@ -1,0 +1,54 @@
+// What `data` in mod.rs produces. analysis/src/report/recording.rs documents the fields.
+
+interface PageData {
+  name: string;
+  source: string;
+  highlight: boolean;
+  /** The file's own host first. */
+  recordings: Recording[];
+}
+
+type Host = "node" | "browser" | "node10";
+
+interface Recording {
+  host: Host;
+  timelines: Timeline[];
+}
+
+interface Timeline {
+  name: string | null;
+  line: number;
+  runs: Run[];
+}
+
+interface Run {
+  steps: Step[];
+  output: OutputLine[];
+  cut: string | null;
+}
+
+interface Step {
+  line: number | null;
+  phase: string;
+  clock: number;
+  stack: Entry[];
+  queues: { queue: string; waiting: boolean; jobs: Entry[] }[];
+  printed: number;
+}
+
+interface Entry {
+  label: string;
+  line: number | null;
+}
+
+interface OutputLine {
+  line: number;
+  text: string;
+  queue: string;
+}
+
+/** What the VS Code panel posts after an edit: fresh data, or why there is none. */
+type EditorMessage = { data: PageData } | { stale: string };
+
+/** Defined only inside a VS Code webview. */
+declare const acquireVsCodeApi: (() => { postMessage(message: { line: number } | { ready: true }): void }) | undefined;
