@@ -10,6 +10,8 @@ pub enum Error {
     TooLarge { limit: usize },
     #[error("the code nests deeper than the limit of {limit} levels")]
     TooDeep { limit: usize, span: Span },
+    #[error("the code is too complex to analyse quickly")]
+    TooComplex { span: Span },
     #[error("the analysis was cancelled")]
     Cancelled,
 }

@@ -93,6 +93,10 @@ impl Lowerer {
 
     /// Notes a way out of all but the outermost `kept` open loops.
     pub(super) fn leave_loops(&mut self, kept: usize) {
+        let left = self.frame().open_loops.len() - kept;
+        if !self.afford(left) {
+            return;
+        }
         let frame = self.frame();
         for &index in &frame.open_loops[kept..] {
             frame.function.loops[index as usize].exits_early = true;
@@ -101,7 +105,7 @@ impl Lowerer {
 
     pub(super) fn exit(&mut self, exit: Exit) {
         let kept = if let Exit::Jump(destination) = exit { destination.cleanups } else { 0 };
-        let label = if self.frame().cleanups.len() > kept {
+        let label = if self.frame().cleanups.len() > kept && self.afford(1) {
             let fresh = self.label();
             self.frame().cleanups.last_mut().map(|cleanup| *cleanup.entry(exit).or_insert(fresh))
         } else if let Exit::Jump(destination) = exit {

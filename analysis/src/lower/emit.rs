@@ -14,6 +14,8 @@ use crate::source::span_of;
 #[derive(Default)]
 pub(super) struct Frame {
     pub index: u32,
+    /// The index in `Lowerer::frames` of the function that gives `this` its meaning here.
+    pub this_depth: usize,
     /// Until it is finished, its jumps name labels and its variables are all treated as cells.
     pub function: Function,
     /// Instructions, found to be needed along the way, that run before all others.

@@ -73,7 +73,8 @@ impl Lowerer {
             bytecode::Function { name, title, span: self.span, parent, binding, kind, strict, ..<_>::default() };
         let index = self.unit.functions.len() as u32;
         self.unit.functions.push(bytecode::Function::default());
-        self.frames.push(Frame { index, function, strict, on_error, ..Frame::default() });
+        let this_depth = if kind == FunctionKind::Arrow { self.this_depth() } else { self.frames.len() };
+        self.frames.push(Frame { index, this_depth, function, strict, on_error, ..Frame::default() });
     }
 
     /// `→ closure`, of the function that `lower` writes up to its last `Return`.

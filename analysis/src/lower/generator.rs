@@ -27,7 +27,7 @@ impl Lowerer {
 
     fn suspend(&mut self, op: Op) {
         let frame = self.frame();
-        for &index in &frame.open_loops {
+        if let Some(&index) = frame.open_loops.last() {
             frame.function.loops[index as usize].suspends = true;
         }
         self.emit(op);
@@ -75,8 +75,13 @@ impl Lowerer {
 
     /// Returns the top of the stack, dropping the operands of the unfinished expression under it.
     fn return_from_expression(&mut self) {
-        (1..self.frame().height).for_each(|_| self.emit_all([Op::Swap, Op::Pop]));
+        (1..self.affordable_height()).for_each(|_| self.emit_all([Op::Swap, Op::Pop]));
         self.exit(Exit::Return);
+    }
+
+    fn affordable_height(&mut self) -> usize {
+        let height = usize::try_from(self.frame().height).unwrap_or(0);
+        if self.afford(height) { height } else { 0 }
     }
 
     /// `iterable → result`
@@ -89,7 +94,7 @@ impl Lowerer {
         self.emit(Op::Undefined);
         let received = self.stash();
         // Entering a handler empties the stack.
-        let saved: Vec<Slot> = (0..self.frame().height).map(|_| self.stash()).collect();
+        let saved: Vec<Slot> = (0..self.affordable_height()).map(|_| self.stash()).collect();
 
         self.delegation_loop(Delegation { record, iterator, next, received });
 

@@ -38,6 +38,9 @@ impl Lowerer {
         let frame = self.frame();
         frame.open_loops.pop();
         frame.function.loops[index as usize].ops = ops;
+        if let Some(&outer) = frame.open_loops.last() {
+            frame.function.loops[outer as usize].suspends |= frame.function.loops[index as usize].suspends;
+        }
     }
 
     fn loop_test(&mut self, open: OpenLoop, test: impl FnOnce(&mut Self)) {

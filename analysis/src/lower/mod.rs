@@ -25,6 +25,8 @@ mod syntax;
 mod tests;
 mod typescript;
 mod variable;
+#[cfg(test)]
+mod verify;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -38,6 +40,10 @@ use crate::{Error, Span};
 
 /// An index into [`Unit::bindings`].
 type BindingId = u32;
+
+/// Some work grows with nesting times size: threading variables through closures, unwinding operands at a `yield`.
+/// This caps its total.
+const MAX_EXPANSION: usize = 1_000_000;
 
 pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
     let mut lowerer = Lowerer {
@@ -55,6 +61,7 @@ pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
         namespace_members: FxHashMap::default(),
         aliased_prints: Vec::new(),
         class_names: Vec::new(),
+        expansion: 0,
     };
     lowerer.top_level(&parsed.items);
     lowerer.into_unit()
@@ -78,17 +85,27 @@ struct Lowerer {
     /// Where the names start of the functions in blocks that sloppy code also sees as a `var`.
     hoisted_block_functions: FxHashSet<u32>,
     /// What the earlier declarations of each enum or namespace export.
-    namespace_members: FxHashMap<BindingId, Vec<Atom>>,
+    namespace_members: FxHashMap<BindingId, IndexSet<Atom, FxBuildHasher>>,
     /// Sites that print only if this variable is never assigned.
     aliased_prints: Vec<(SiteIndex, BindingId)>,
     /// The two variables of a class declaration: the one outside it and the one inside.
     class_names: Vec<(BindingId, BindingId)>,
+    expansion: usize,
 }
 
 impl Lowerer {
     /// Notes an early error that the parser leaves to scope analysis.
     fn reject(&mut self, message: String, span: Span) {
         self.unit.early_error.get_or_insert(Error::Syntax { message, span });
+    }
+
+    /// Charges for work that nesting multiplies. Once this fails the unit is refused, so the work can be left undone.
+    fn afford(&mut self, cost: usize) -> bool {
+        self.expansion += cost;
+        if self.expansion > MAX_EXPANSION {
+            self.unit.early_error.get_or_insert(Error::TooComplex { span: self.span });
+        }
+        self.expansion <= MAX_EXPANSION
     }
 
     fn into_unit(mut self) -> Unit {

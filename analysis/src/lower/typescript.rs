@@ -1,5 +1,6 @@
 //! The parts of TypeScript that run: enums, namespaces, `import x = …` and `export =`.
 
+use indexmap::IndexSet;
 use swc_atoms::{Atom, atom};
 use swc_ecma_ast::*;
 
@@ -20,8 +21,10 @@ impl Lowerer {
             self.emit(Op::NewObject);
             self.initialize(holder);
         }
+        let earlier = self.namespace_members.get(&holder).map_or(0, IndexSet::len);
+        let visible = if self.afford(earlier) { earlier } else { 0 };
         self.scoped(|this| {
-            for member in this.namespace_members.get(&holder).into_iter().flatten() {
+            for member in this.namespace_members.get(&holder).into_iter().flatten().take(visible) {
                 this.scopes.add(member, Meaning::Member { holder });
             }
             lower(this, holder);
@@ -30,7 +33,7 @@ impl Lowerer {
 
     fn add_member(&mut self, holder: BindingId, name: &Atom) {
         self.scopes.add(name, Meaning::Member { holder });
-        self.namespace_members.entry(holder).or_default().push(name.clone());
+        self.namespace_members.entry(holder).or_default().insert(name.clone());
     }
 
     pub(super) fn enumeration(&mut self, enumeration: &TsEnumDecl) {
@@ -138,7 +141,7 @@ impl Lowerer {
         self.load_name(&name.sym, Use::Escape.usage());
         self.emit_named(Op::SetProp, &name.sym);
         self.emit(Op::Pop);
-        self.namespace_members.entry(holder).or_default().push(name.sym.clone());
+        self.namespace_members.entry(holder).or_default().insert(name.sym.clone());
     }
 
     pub(super) fn import_equals(&mut self, import: &TsImportEqualsDecl) {

@@ -45,9 +45,8 @@ pub(super) struct ArgumentsUse {
 }
 
 impl Lowerer {
-    /// The depth of the function that gives `this` its meaning.
     pub(super) fn this_depth(&self) -> usize {
-        self.frames.iter().rposition(|frame| frame.function.kind != FunctionKind::Arrow).unwrap_or(0)
+        self.frames.last().map_or(0, |frame| frame.this_depth)
     }
 
     pub(super) fn implicit_variable(&mut self, which: Implicit) -> BindingId {
@@ -149,7 +148,7 @@ impl Lowerer {
         if let Some(&index) = self.frames[depth].capture_indices.get(&id) {
             return CaptureSource::Capture(index);
         }
-        let from = self.locate(id, depth - 1);
+        let from = if self.afford(1) { self.locate(id, depth - 1) } else { CaptureSource::Slot(0) };
         let frame = &mut self.frames[depth];
         let index = frame.function.captures.len() as u32;
         frame.function.captures.push(Capture { from, binding: id, usage: Usage::empty() });

@@ -1,6 +1,6 @@
 //! Scripts in pages and in Vue components.
 
-use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 
 use super::{MarkupElement, Program, Script, script_kind};
 use crate::{FileKind, ModuleKind, Span};
@@ -22,10 +22,21 @@ enum Tag {
     },
 }
 
-fn tags(text: &str) -> impl Iterator<Item = Tag> {
+/// In a component only scripts and styles hold raw text, since any other tag may close itself.
+fn tags(text: &str, is_component: bool) -> impl Iterator<Item = Tag> {
     let mut emitter = DefaultEmitter::<usize>::new_with_span();
-    emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(text, emitter).flatten().filter_map(|token| match token {
+    emitter.naively_switch_states(!is_component);
+    let mut tokenizer = Tokenizer::new_with_emitter(text, emitter);
+    let tokens = std::iter::from_fn(move || {
+        let Ok(token) = tokenizer.next()?;
+        if is_component
+            && matches!(&token, Token::StartTag(tag) if !tag.self_closing && matches!(&tag.name[..], b"script" | b"style"))
+        {
+            tokenizer.set_state(State::RawText);
+        }
+        Some(token)
+    });
+    tokens.filter_map(|token| match token {
         Token::StartTag(StartTag { name, attributes, span, self_closing }) => {
             let attributes = attributes.iter().map(|(name, value)| (decode(name), decode(&value.value))).collect();
             let element = MarkupElement { tag: decode(&name), attributes, parent: None, start: span.start as u32 };
@@ -46,33 +57,38 @@ impl MarkupElement {
     }
 }
 
-/// Calls `visit` with each tag outside a `<template>`, and with a script's text if the tag starts one.
-fn scan(text: &str, mut visit: impl FnMut(Tag, Option<Span>)) {
-    let mut tags = tags(text).peekable();
-    let mut templates = 0_usize;
-    while let Some(tag) = tags.next() {
-        let was_inert = templates > 0;
-        let mut code = None;
-        match &tag {
-            Tag::Start { element, self_closing: false, .. } if element.tag == "template" => templates += 1,
-            Tag::End { name, .. } if name == "template" => templates = templates.saturating_sub(1),
-            Tag::Start { element, content, .. } if element.tag == "script" => {
-                // A script without its end tag never runs.
-                if let Some(Tag::End { start, .. }) = tags.peek() {
-                    code = Some(Span::new(*content, *start));
-                }
+/// Pairs each tag with the text of the script that it starts. A script without its end tag never runs.
+fn with_code(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = (Tag, Option<Span>)> {
+    let mut tags = tags.peekable();
+    std::iter::from_fn(move || {
+        let tag = tags.next()?;
+        let code = match (&tag, tags.peek()) {
+            (Tag::Start { element, content, .. }, Some(Tag::End { start, .. })) if element.tag == "script" => {
+                Some(Span::new(*content, *start))
             }
+            _ => None,
+        };
+        Some((tag, code))
+    })
+}
+
+/// Drops the contents of each `<template>`, which are not part of the page.
+fn outside_templates(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = Tag> {
+    let mut open = 0_usize;
+    tags.filter(move |tag| {
+        let was_outside = open == 0;
+        match tag {
+            Tag::Start { element, .. } if element.tag == "template" => open += 1,
+            Tag::End { name, .. } if name == "template" => open = open.saturating_sub(1),
             _ => {}
         }
-        if !was_inert || templates == 0 {
-            visit(tag, code);
-        }
-    }
+        was_outside || open == 0
+    })
 }
 
 pub(super) fn component(text: &str) -> Program {
     let mut program = Program { span: Span::new(0, text.len() as u32), ..Program::default() };
-    scan(text, |tag, code| {
+    with_code(tags(text, true)).for_each(|(tag, code)| {
         let (Tag::Start { element, .. }, Some(span)) = (tag, code) else { return };
         match element.attribute("lang").map_or(Some(FileKind::Js), script_kind) {
             Some(kind) if element.attribute("src").is_none() => program.scripts.push(Script {
@@ -89,7 +105,7 @@ pub(super) fn component(text: &str) -> Program {
 pub(super) fn page(text: &str) -> Program {
     let mut program = Program { span: Span::new(0, text.len() as u32), ..Program::default() };
     let mut tree = Tree::new();
-    scan(text, |tag, code| match tag {
+    with_code(outside_templates(tags(text, false))).for_each(|(tag, code)| match tag {
         Tag::Start { element, self_closing, .. } => {
             if let Some((span, kind)) = code.zip(page_script_kind(&element)) {
                 match element.attribute("src") {

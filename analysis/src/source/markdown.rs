@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::{Program, script_kind};
+use super::{Program, Script, script_kind};
 use crate::Span;
 
 pub(super) fn fences(text: &str) -> Vec<Program> {
@@ -12,9 +12,11 @@ pub(super) fn fences(text: &str) -> Vec<Program> {
     let offset = |position: usize| (text.len() - body.len() + position) as u32;
     let body = without_lone_cr(body);
     let mut programs = Vec::new();
-    let (mut kind, mut code) = (None, None::<Span>);
+    let (mut kind, mut code, mut quote_depth) = (None, None::<Span>, 0);
     for (event, range) in Parser::new(&body).into_offset_iter() {
         match event {
+            Event::Start(Tag::BlockQuote(_)) => quote_depth += 1,
+            Event::End(TagEnd::BlockQuote(_)) => quote_depth -= 1,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 kind = info.split(|c: char| !c.is_alphanumeric()).next().and_then(script_kind);
             }
@@ -22,7 +24,10 @@ pub(super) fn fences(text: &str) -> Vec<Program> {
                 code = Some(Span::new(code.map_or(offset(range.start), |code| code.start), offset(range.end)));
             }
             Event::End(TagEnd::CodeBlock) => {
-                programs.extend(code.take().zip(kind.take()).map(|(span, kind)| Program::of_script(span, kind)));
+                let fence = code.take().zip(kind.take());
+                programs.extend(
+                    fence.map(|(span, kind)| Program::of_script(Script { quote_depth, ..Script::new(span, kind) })),
+                );
             }
             _ => {}
         }
@@ -35,25 +40,15 @@ fn without_lone_cr(text: &str) -> String {
     text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
-/// A script's text. Where it is a fence in a block quote, the quote's marks are blanked out so that offsets hold.
-pub(super) fn unquoted(text: &str, script: Span) -> Cow<'_, str> {
-    let code = &text[script.range()];
-    let margin = text[..script.start as usize].chars().rev().take_while(|c| matches!(c, '>' | ' ' | '\t'));
-    let before = text[..script.start as usize].trim_end_matches(['>', ' ', '\t']);
-    let depth = margin.filter(|&c| c == '>').count();
-    if depth == 0 || !before.ends_with(['\n', '\r']) || !follows_fence(before) {
+/// Blanks out the marks of the block quotes around a fence, so that offsets hold.
+pub(super) fn unquoted(code: &str, depth: usize) -> Cow<'_, str> {
+    if depth == 0 {
         return code.into();
     }
     let mut lines = code.split_inclusive(['\n', '\r']);
     let first = lines.next().unwrap_or_default().to_owned();
-    Cow::Owned(lines.fold(first, |mut all, line| {
+    Cow::Owned(lines.fold(first, |all, line| {
         let (margin, rest) = line.split_at(line.len() - line.trim_start_matches(['>', ' ', '\t']).len());
-        all.push_str(&margin.replacen('>', " ", depth));
-        all + rest
+        all + &margin.replacen('>', " ", depth) + rest
     }))
-}
-
-fn follows_fence(before: &str) -> bool {
-    let line = before.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
-    line.contains("```") || line.contains("~~~")
 }

@@ -1,11 +1,14 @@
 //! From a file's text to syntax trees.
 
+mod depth;
 mod erasure;
 mod html;
 mod limits;
 mod line_index;
 mod markdown;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use erasure::{has_value, is_module_syntax};
 pub use limits::{MAX_FILE_SIZE, STACK_SIZE};
@@ -42,6 +45,8 @@ pub struct Script {
     /// an `await`.
     pub module_kind: Option<ModuleKind>,
     pub vue_setup: bool,
+    /// How many Markdown block quotes it lies in.
+    pub quote_depth: usize,
 }
 
 /// Scripts that run together.
@@ -74,18 +79,18 @@ pub fn programs(text: &str, kind: FileKind) -> Result<Vec<Program>, Error> {
         FileKind::Html => vec![html::page(text)],
         FileKind::Vue => vec![html::component(text)],
         FileKind::Markdown => markdown::fences(text),
-        _ => vec![Program::of_script(Span::new(0, text.len() as u32), kind)],
+        _ => vec![Program::of_script(Script::new(Span::new(0, text.len() as u32), kind))],
     })
 }
 
 impl Program {
-    fn of_script(span: Span, kind: FileKind) -> Self {
-        Self { scripts: vec![Script::new(span, kind)], span, ..Self::default() }
+    fn of_script(script: Script) -> Self {
+        Self { scripts: vec![script], span: script.span, ..Self::default() }
     }
 }
 
 impl Script {
-    fn new(span: Span, kind: FileKind) -> Self {
+    pub fn new(span: Span, kind: FileKind) -> Self {
         let dialect = match kind {
             FileKind::Ts | FileKind::Mts | FileKind::Cts => Dialect::Ts,
             FileKind::Tsx => Dialect::Tsx,
@@ -96,7 +101,7 @@ impl Script {
             FileKind::Cjs | FileKind::Cts => Some(ModuleKind::Script),
             _ => None,
         };
-        Self { span, dialect, module_kind, vue_setup: false }
+        Self { span, dialect, module_kind, vue_setup: false, quote_depth: 0 }
     }
 }
 

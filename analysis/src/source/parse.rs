@@ -6,7 +6,7 @@ use swc_ecma_parser::error::{Error as ParseError, SyntaxError};
 use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Dialect, Script, is_module_syntax, markdown};
+use super::{Dialect, Script, depth, is_module_syntax, markdown};
 use crate::{Error, ModuleKind, Span};
 
 /// swc reserves position 0 for code without a source.
@@ -27,8 +27,9 @@ pub fn span_of(node: &impl Spanned) -> Span {
 
 /// `text` is the whole file.
 pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
-    let code = markdown::unquoted(text, script.span);
+    let code = markdown::unquoted(&text[script.span.range()], script.quote_depth);
     let code = code.strip_prefix('\u{feff}').unwrap_or(&code);
+    depth::check(code, script.span.end - code.len() as u32, script.dialect)?;
     let end = script.span.end + FIRST_POSITION;
     let input = StringInput::new(code, BytePos(end - code.len() as u32), BytePos(end));
     let mut parser = Parser::new_from(Lexer::new(syntax(script.dialect), ast::EsVersion::latest(), input, None));
@@ -40,7 +41,7 @@ pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
         Some(ModuleKind::Script) if !is_typescript => parser.parse_commonjs().map(ast::Program::Script),
         _ => parser.parse_program(),
     };
-    let recovered = parser.take_errors().into_iter().filter(|error| stops_execution(error.kind()));
+    let recovered = parser.take_errors().into_iter().filter(|error| stops_execution(error, text));
     if let Some(first) = recovered.chain(program.as_ref().err().cloned()).min_by_key(|error| error.span().lo) {
         return Err(syntax_error(&first, script.span));
     }
@@ -71,10 +72,14 @@ fn syntax(dialect: Dialect) -> Syntax {
     }
 }
 
-/// swc also reports some complaints of TypeScript's checker, about code that runs.
-fn stops_execution(error: &SyntaxError) -> bool {
+/// swc also objects to some code that runs: what TypeScript's checker dislikes, and `if (a) function f() {}`.
+fn stops_execution(error: &ParseError, text: &str) -> bool {
     use SyntaxError::*;
-    !matches!(error, ReturnNotAllowed | TS1015 | TS1029(..) | TS1047 | TS1056 | TS1096 | TS1196 | TS2703 | TS4112)
+    match error.kind() {
+        DeclNotAllowed => text.get(span_of(error).range()) != Some("function"),
+        ReturnNotAllowed | TS1015 | TS1029(..) | TS1047 | TS1056 | TS1096 | TS1196 | TS2703 | TS4112 => false,
+        _ => true,
+    }
 }
 
 fn syntax_error(error: &ParseError, script: Span) -> Error {
