@@ -7,8 +7,7 @@ use super::Lowerer;
 use super::expression::{Operator, Use, operator};
 use super::function::Naming;
 use super::pattern::Binder;
-use super::scope::Role;
-use super::syntax::{bare, member_path, private_name};
+use super::syntax::{bare, member_path};
 use crate::bytecode::{self, ErrorKind, Op, Usage};
 
 /// Something assignable, whose operands are on the stack.
@@ -17,7 +16,7 @@ pub(super) enum Place<'a> {
     Name(&'a Atom),
     Property(&'a Atom),
     Element,
-    Private(&'a PrivateName),
+    Private,
     Super,
     /// Such as a call, which is an error only once it has run.
     Invalid,
@@ -28,7 +27,7 @@ impl Place<'_> {
         match self {
             Self::Name(_) | Self::Invalid => 0,
             Self::Property(_) => 1,
-            Self::Element | Self::Private(_) => 2,
+            Self::Element | Self::Private => 2,
             Self::Super => 3,
         }
     }
@@ -66,7 +65,7 @@ impl Lowerer {
             }
             MemberProp::PrivateName(name) => {
                 self.load_private_name(name);
-                Place::Private(name)
+                Place::Private
             }
         }
     }
@@ -98,7 +97,7 @@ impl Lowerer {
             Place::Name(name) => self.load_name(name, Usage::READ),
             Place::Property(name) => self.emit_named(Op::GetProp, name),
             Place::Element => self.emit(Op::GetElem),
-            Place::Private(_) => self.emit(Op::GetPrivate),
+            Place::Private => self.emit(Op::GetPrivate),
             Place::Super => self.emit(Op::GetSuper),
             Place::Invalid => self.emit(Op::Undefined),
         }
@@ -126,13 +125,7 @@ impl Lowerer {
             }
             Place::Property(name) => self.emit_named(Op::SetProp, name),
             Place::Element => self.emit(Op::SetElem),
-            Place::Private(name) => {
-                let name = private_name(name);
-                if self.scopes.variable(&name).is_some_and(|id| self.variable(id).role == Role::PrivateMethod) {
-                    self.throw_error(ErrorKind::Type, &format!("Private method '{name}' is not writable"));
-                }
-                self.emit(Op::SetPrivate);
-            }
+            Place::Private => self.emit(Op::SetPrivate),
             Place::Super => self.emit(Op::SetSuper),
             Place::Invalid => {}
         }

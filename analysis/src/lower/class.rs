@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 
 use super::expression::Use;
 use super::function::{Naming, Parameter};
-use super::scope::{Meaning, Role};
+use super::scope::Meaning;
 use super::syntax::{key_name, private_name};
 use super::variable::Implicit;
 use super::{BindingId, Lowerer};
@@ -115,19 +115,16 @@ impl Lowerer {
     }
 
     fn declare_private_name(&mut self, member: &ClassMember) {
-        let (key, is_method) = match member {
-            ClassMember::PrivateMethod(method) => (&method.key, method.kind == MethodKind::Method),
-            ClassMember::PrivateProp(PrivateProp { key, .. })
-            | ClassMember::AutoAccessor(AutoAccessor { key: Key::Private(key), .. }) => (key, false),
+        let key = match member {
+            ClassMember::PrivateMethod(PrivateMethod { key, .. })
+            | ClassMember::PrivateProp(PrivateProp { key, .. })
+            | ClassMember::AutoAccessor(AutoAccessor { key: Key::Private(key), .. }) => key,
             _ => return,
         };
         let name = private_name(key);
         if self.scopes.own(&name).is_none() {
             let id = self.at(key, |this| this.new_private_name(&name));
             self.scopes.add(&name, Meaning::Variable(id));
-            if is_method {
-                self.variable(id).role = Role::PrivateMethod;
-            }
         }
     }
 
@@ -319,9 +316,6 @@ impl Lowerer {
                 self.load(name, Usage::READ);
                 self.load(closure, Usage::READ);
                 self.emit(Op::InitMethod { kind, enumerable: false });
-                // That made `this` the method's home.
-                self.load(closure, Usage::READ);
-                self.emit_all([Op::HomeObject, Op::SetHome, Op::Pop]);
             }
             Step::Field { key, value, is_decorated } => {
                 self.emit(Op::This);

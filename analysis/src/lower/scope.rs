@@ -39,7 +39,6 @@ pub(super) enum Role {
     Wrapper,
     /// A function expression's own name.
     Callee,
-    PrivateMethod,
 }
 
 #[derive(Clone, Copy)]
