@@ -1,17 +1,26 @@
 //! Predicts the order of a JavaScript program's console output. Text in, plain data out: no I/O and no async.
 
+mod builtins;
 pub mod bytecode;
+mod entry;
 mod error;
+mod explore;
+mod host;
+mod load;
 pub mod lower;
+mod machine;
 mod messages;
 mod report;
 mod request;
+mod rules;
 pub mod source;
 mod span;
 pub mod trace;
 
+pub use entry::*;
 pub use error::Error;
 pub use report::*;
 pub use request::*;
+pub use rules::{RULES, fixes};
 pub use source::{LineIndex, MAX_FILE_SIZE, STACK_SIZE};
 pub use span::Span;

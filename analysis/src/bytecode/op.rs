@@ -101,7 +101,10 @@ pub enum Op {
     /// `object key value → object`: defines a data property. The key may be a private name.
     InitElem,
     /// `object key function → object`: also names the function and sets its home object. The key may be a private name.
-    InitMethod { kind: MethodKind, enumerable: bool },
+    InitMethod {
+        kind: MethodKind,
+        enumerable: bool,
+    },
     /// `function object → function`, for private methods and field initializers, whose home is not their owner.
     SetHome,
     /// `key function → key function`: names an anonymous function after a computed key.
@@ -158,11 +161,17 @@ pub enum Op {
     LoopTurn(u32),
 
     /// `function this argument… → result`
-    Call { argc: u16, site: SiteIndex },
+    Call {
+        argc: u16,
+        site: SiteIndex,
+    },
     /// `function this array → result`
     CallSpread(SiteIndex),
     /// `constructor new_target argument… → object`
-    New { argc: u16, site: SiteIndex },
+    New {
+        argc: u16,
+        site: SiteIndex,
+    },
     /// `constructor new_target array → object`
     NewSpread(SiteIndex),
     /// `constructor → parent`, for `super(…)`.
@@ -177,7 +186,10 @@ pub enum Op {
     Throw,
     /// `error →`: passes on an error that a `finally` or an iterator's clean-up held up.
     Rethrow,
-    ThrowError { kind: ErrorKind, message: Const },
+    ThrowError {
+        kind: ErrorKind,
+        message: Const,
+    },
     /// Ends the timeline as incomplete, naming a feature such as `with`.
     Unsupported(Const),
 
@@ -196,7 +208,9 @@ pub enum Op {
     /// `record result → item`, or `record result →` and a jump once it is done.
     IterUnpack(Target),
     /// `record →`: calls `return` unless the record is done. A `quiet` close, made for a throw, ignores errors.
-    IterClose { quiet: bool },
+    IterClose {
+        quiet: bool,
+    },
     /// `record → result` of calling `return` on an asynchronous record, to be awaited; or `record →` and a jump where
     /// the record is done or has no such method.
     IterReturnAsync(Target),
@@ -221,7 +235,10 @@ pub enum Op {
     DynamicImport(SiteIndex),
     ImportMeta,
     /// Exports the cell in a slot under a name.
-    Export { slot: u16, name: Const },
+    Export {
+        slot: u16,
+        name: Const,
+    },
     /// `value →`, for `export default …` and `export { a } from …`.
     ExportValue(Const),
     /// `module →`

@@ -1,0 +1,57 @@
+//! The objects that Rust code names. They have the same place in every heap.
+
+use crate::bytecode::ErrorKind;
+use crate::machine::ObjId;
+
+macro_rules! objects {
+    ($($(#[$doc:meta])* $name:ident)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { _Empty, $($name,)* End }
+        $($(#[$doc])* pub const $name: ObjId = ObjId::new(Position::$name as u32);)*
+        pub const COUNT: u32 = Position::End as u32;
+    };
+}
+
+objects! {
+    GLOBAL
+    /// The `let`, `const` and `class` declarations of a page's scripts.
+    GLOBAL_LEXICALS
+    /// The `$` names of built-in JavaScript.
+    INTRINSICS
+    /// Each tagged template's strings.
+    TEMPLATES
+    NODE_MODULES
+    /// Packages that have models, by specifier.
+    PACKAGES
+    /// The array methods for data of unknown length.
+    VAGUE_ARRAY
+    CONSOLE PROCESS TIMEOUT_PROTO IMMEDIATE_PROTO
+
+    /// The private key of the library that a model belongs to.
+    LIBRARY
+    /// The private key of a model's method for the moment when unseen code receives it.
+    ON_ESCAPE
+    SYMBOL_ITERATOR SYMBOL_ASYNC_ITERATOR SYMBOL_HAS_INSTANCE SYMBOL_TO_PRIMITIVE SYMBOL_TO_STRING_TAG SYMBOL_SPECIES
+
+    OBJECT_PROTO FUNCTION_PROTO THROW_TYPE_ERROR
+    BOOLEAN_PROTO NUMBER_PROTO STRING_PROTO BIG_INT_PROTO SYMBOL_PROTO
+    ARRAY_PROTO ARRAY_VALUES ARRAY_ITERATOR_PROTO ARRAY_ITERATOR_NEXT
+    ITERATOR_PROTO ASYNC_ITERATOR_PROTO GENERATOR_PROTO ASYNC_GENERATOR_PROTO
+    ASYNC_FUNCTION_PROTO GENERATOR_FUNCTION_PROTO ASYNC_GENERATOR_FUNCTION_PROTO
+    PROMISE PROMISE_PROTO
+    ERROR_PROTO TYPE_ERROR_PROTO RANGE_ERROR_PROTO REFERENCE_ERROR_PROTO SYNTAX_ERROR_PROTO EVAL_ERROR_PROTO
+    URI_ERROR_PROTO AGGREGATE_ERROR_PROTO
+}
+
+pub const fn error_proto(kind: ErrorKind) -> ObjId {
+    match kind {
+        ErrorKind::Error => ERROR_PROTO,
+        ErrorKind::Type => TYPE_ERROR_PROTO,
+        ErrorKind::Range => RANGE_ERROR_PROTO,
+        ErrorKind::Reference => REFERENCE_ERROR_PROTO,
+        ErrorKind::Syntax => SYNTAX_ERROR_PROTO,
+        ErrorKind::Eval => EVAL_ERROR_PROTO,
+        ErrorKind::Uri => URI_ERROR_PROTO,
+        ErrorKind::Aggregate => AGGREGATE_ERROR_PROTO,
+    }
+}

@@ -1,0 +1,64 @@
+//! The library's entry points. Each must run on a thread with [`STACK_SIZE`](crate::STACK_SIZE) of stack.
+
+use std::path::PathBuf;
+
+use crate::trace::Simulation;
+use crate::{
+    Error, FileKind, Host, Hover, ModuleKind, Options, Report, Request, Span, explore, load, report, rules, source,
+};
+
+/// Predicts a file's output, and finds its pitfalls if asked to.
+pub fn analyze(request: &Request) -> Result<Report, Error> {
+    let (simulations, imports) = simulate(request)?;
+    let mut report = report::summarize(request, &simulations);
+    if request.options.find_pitfalls {
+        report.findings = rules::findings(request, &simulations);
+    }
+    Ok(Report { imports, ..report })
+}
+
+/// Explains the console call, scheduling call or `await` at an offset, and how other hosts would differ.
+pub fn hover(request: &Request, offset: u32) -> Result<Option<Hover>, Error> {
+    let focused = Options { focus: Some(Span::new(offset, offset)), find_pitfalls: false, ..request.options.clone() };
+    let around = |options: &Options| -> Result<Option<Simulation>, Error> {
+        let (simulations, _) = simulate(&Request { options, ..*request })?;
+        let holds_offset = |simulation: &Simulation| simulation.timelines[0].span.touches(Span::new(offset, offset));
+        Ok(simulations.into_iter().find(holds_offset))
+    };
+    let Some(simulation) = around(&focused)? else { return Ok(None) };
+    let request = Request { options: &focused, ..*request };
+    if report::explain(&request, &simulation, offset, &[]).is_none() {
+        return Ok(None);
+    }
+    let mut elsewhere = Vec::new();
+    if !matches!(request.kind, FileKind::Html | FileKind::Vue) {
+        for host in [Host::Node, Host::Browser, Host::Node10].into_iter().filter(|&host| host != simulation.host) {
+            elsewhere.extend(around(&Options { host: Some(host), ..focused.clone() })?);
+        }
+    }
+    if simulation.host == Host::Node {
+        let other = if simulation.module_kind == ModuleKind::Module { ModuleKind::Script } else { ModuleKind::Module };
+        let options = Options { host: Some(Host::Node), module_kind: Some(other), ..focused.clone() };
+        elsewhere.extend(around(&options)?.filter(|simulation| simulation.module_kind == other));
+    }
+    Ok(report::explain(&request, &simulation, offset, &elsewhere))
+}
+
+/// Each program in the file, and the other files that they read.
+pub(crate) fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
+    let (mut simulations, mut imports) = (Vec::new(), Vec::new());
+    let text = request.text.into();
+    let is_markdown = request.kind == FileKind::Markdown;
+    for program in source::programs(request.text, request.kind)? {
+        if is_markdown && request.options.focus.is_some_and(|focus| !focus.touches(program.span)) {
+            continue;
+        }
+        match load::program(request, program) {
+            Ok(loaded) => simulations.push(explore::simulate(request, &text, loaded, &mut imports)?),
+            // A tutorial's fences are often fragments.
+            Err(Error::Syntax { .. }) if is_markdown => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok((simulations, imports))
+}

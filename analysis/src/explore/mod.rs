@@ -1,0 +1,65 @@
+//! Finding every run of every timeline of a program.
+
+mod entry_points;
+mod entry_state;
+mod merge;
+mod search;
+mod signature;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::load::Loaded;
+use crate::machine::{Budget, Vm};
+use crate::source::Goal;
+use crate::trace::{LoadedUnit, Simulation, TimelineTrace, UnitOrigin};
+use crate::{Error, Request};
+
+/// `imports` gains the files that the program reads.
+pub fn simulate(
+    request: &Request,
+    text: &Arc<str>,
+    mut loaded: Loaded,
+    imports: &mut Vec<PathBuf>,
+) -> Result<Simulation, Error> {
+    let (mut vm, top_level) = loop {
+        let mut vm = machine_at_start(request, text, &loaded);
+        let start = vm.state.clone();
+        let explored = search::explore(&mut vm, &start, Budget::TOP_LEVEL.times(request.options.budget))?;
+        imports.extend_from_slice(vm.imported_files());
+        // An import is no reason to know less about the file itself.
+        if explored.complete || vm.imported_files().is_empty() {
+            break (vm, explored);
+        }
+        loaded.surroundings.leave_imports_unseen = true;
+    };
+    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level)?;
+    let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
+    imports.extend_from_slice(vm.imported_files());
+    imports.sort();
+    imports.dedup();
+    Ok(Simulation {
+        host: loaded.host,
+        module_kind: loaded.module_kind,
+        timelines: std::iter::once(top_level).chain(functions).collect(),
+        units: std::mem::take(&mut vm.program.units),
+        causes: std::mem::take(&mut vm.causes),
+        whole,
+    })
+}
+
+/// A machine that is about to run the program's first script.
+fn machine_at_start<'a>(request: &Request<'a>, text: &Arc<str>, loaded: &Loaded) -> Vm<'a> {
+    let mut vm = Vm::new(*request, loaded.host, loaded.surroundings.clone());
+    let mut scripts: Vec<(bool, u32)> = (loaded.units.iter())
+        .map(|(code, goal)| {
+            let unit = LoadedUnit { code: code.clone(), origin: UnitOrigin::Own, text: text.clone() };
+            (*goal == Goal::Module, vm.add_unit(unit, *goal))
+        })
+        .collect();
+    // A page's modules wait until it has been parsed.
+    scripts.sort();
+    let order: Vec<u32> = scripts.into_iter().map(|script| script.1).collect();
+    vm.queue_scripts(&order, loaded.has_unseen_scripts);
+    vm
+}

@@ -1,0 +1,258 @@
+//! `setTimeout` and its relatives, and the firing of their callbacks.
+
+use super::timers::{Candidate, Delay, MS, Rearm, Rules, Start, Timer};
+use super::{Action, Context, Job};
+use crate::builtins::{Hosts, Member, Native, Table, id};
+use crate::bytecode::ErrorKind;
+use crate::machine::{Abort, Call, Completion, Flags, Kind, ObjId, Origin, Pause, Types, Value, Vm, to_int32};
+use crate::trace::{Cause, CauseKind};
+use crate::{Host, Queue};
+
+/// A chain of timers is checked for an exact repeat over these links, and made to converge after the last constant.
+const PROBED_LINKS: std::ops::RangeInclusive<u32> = 3..=9;
+const EXACT_LINKS: u32 = 250;
+
+const fn aware(name: &'static str, length: u8, run: fn(&mut Vm, &Call) -> Completion) -> Member {
+    Member::Method(Native::new(name, length, run).aware())
+}
+
+const TIMERS: &[Member] = &[
+    aware("setTimeout", 2, |vm, call| set_timer(vm, call, false)),
+    aware("setInterval", 2, |vm, call| set_timer(vm, call, true)),
+    aware("clearTimeout", 1, |vm, call| clear(vm, call.arg(0), false)),
+    aware("clearInterval", 1, |vm, call| clear(vm, call.arg(0), false)),
+    Member::On(
+        Hosts::ANY_NODE,
+        &[aware("setImmediate", 1, set_immediate), aware("clearImmediate", 1, |vm, call| clear(vm, call.arg(0), true))],
+    ),
+];
+
+const REFERENCES: &[Member] = &[
+    aware("ref", 0, |vm, call| set_referenced(vm, call, true)),
+    aware("unref", 0, |vm, call| set_referenced(vm, call, false)),
+    aware("hasRef", 0, |vm, call| Ok(vm.timer(this_timer(vm, call)?).referenced.into())),
+];
+
+pub static TABLES: &[Table] = &[
+    Table::extend(id::GLOBAL, TIMERS),
+    Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[aware("queueMicrotask", 1, queue_microtask)])]),
+    Table::extend(id::PROCESS, &[aware("nextTick", 1, next_tick)]),
+    Table::object(id::IMMEDIATE_PROTO, REFERENCES).partial("timers"),
+    Table::object(id::TIMEOUT_PROTO, REFERENCES).partial("timers"),
+    Table::extend(
+        id::TIMEOUT_PROTO,
+        &[
+            aware("refresh", 0, refresh),
+            aware("close", 0, |vm, call| clear(vm, call.this, false).map(|_| call.this)),
+            Member::Keyed(
+                id::SYMBOL_TO_PRIMITIVE,
+                &aware("[Symbol.toPrimitive]", 0, |vm, call| this_timer(vm, call).map(|timer| vm.timer_number(timer))),
+            ),
+        ],
+    ),
+];
+
+fn require_callback(vm: &mut Vm, callback: Value) -> Completion {
+    if callback.is_unknown() || vm.is_callable(callback) {
+        vm.note_scheduled(callback);
+        return Ok(callback);
+    }
+    let error = vm.new_error(ErrorKind::Type, None);
+    if vm.host != Host::Browser {
+        let code = if vm.host == Host::Node { "ERR_INVALID_ARG_TYPE" } else { "ERR_INVALID_CALLBACK" };
+        let (key, code) = (vm.key("code"), vm.string(code));
+        vm.put(error, key, code);
+    }
+    Err(vm.throw(error.into()))
+}
+
+fn queue_microtask(vm: &mut Vm, call: &Call) -> Completion {
+    let callback = require_callback(vm, call.arg(0))?;
+    let job = vm.new_callback_job(callback, &[], Queue::Microtask);
+    vm.state.event_loop.microtasks.push_back(job);
+    Ok(Value::Undefined)
+}
+
+fn next_tick(vm: &mut Vm, call: &Call) -> Completion {
+    let callback = require_callback(vm, call.arg(0))?;
+    let job = vm.new_callback_job(callback, call.args_from(1), Queue::NextTick);
+    vm.state.event_loop.ticks.push_back(job);
+    Ok(Value::Undefined)
+}
+
+fn delay_of(vm: &mut Vm, argument: Value) -> Completion<Delay> {
+    let estimate = vm.reading_of(argument).map(|reading| reading.estimate()).filter(|(_, tolerance)| *tolerance <= 5.0);
+    let number = match estimate.map_or_else(|| vm.to_number(argument), |(likely, _)| Ok(likely)) {
+        Err(Abort::Unknown) => {
+            let unknown = if argument.is_unknown() { argument } else { vm.unknown(Types::NUMBER) };
+            return if let Value::Unknown(id) = unknown { Ok(Delay::Unknown(id)) } else { Err(Abort::Unknown) };
+        }
+        number => number?,
+    };
+    Ok(Delay::Known(match vm.host {
+        Host::Browser => i64::from(to_int32(number).max(0)) * MS,
+        _ if !(1.0..=f64::from(i32::MAX)).contains(&number) => MS,
+        Host::Node => number as i64 * MS,
+        Host::Node10 => (number * MS as f64) as i64,
+    }))
+}
+
+fn set_timer(vm: &mut Vm, call: &Call, repeats: bool) -> Completion {
+    let callback = match call.arg(0) {
+        source if vm.host == Host::Browser && !source.is_unknown() && !vm.is_callable(source) => {
+            vm.compile_handler(source)?
+        }
+        callback => require_callback(vm, callback)?,
+    };
+    let delay = delay_of(vm, call.arg(1))?;
+    let timer = vm.new_timer(callback, call.args_from(2), delay, repeats);
+    vm.arm(timer, Start::of(&vm.state.event_loop.clock), false);
+    Ok(if vm.host == Host::Browser { vm.timer_number(timer) } else { timer.into() })
+}
+
+fn set_immediate(vm: &mut Vm, call: &Call) -> Completion {
+    let callback = require_callback(vm, call.arg(0))?;
+    let immediate = vm.new_timer(callback, call.args_from(1), Delay::Immediate, false);
+    vm.state.event_loop.immediates.push_back(immediate);
+    Ok(immediate.into())
+}
+
+fn timer_in(vm: &Vm, handle: Value) -> Option<ObjId> {
+    let id = if let Some(Origin::Handle(timer)) = vm.origin_of(handle) { timer } else { handle.as_object()? };
+    matches!(vm.object(id).kind, Kind::Timer(_)).then_some(id)
+}
+
+fn this_timer(vm: &Vm, call: &Call) -> Completion<ObjId> {
+    timer_in(vm, call.this).ok_or(Abort::Unknown)
+}
+
+fn clear(vm: &mut Vm, handle: Value, immediate: bool) -> Completion {
+    match timer_in(vm, handle) {
+        Some(timer) if (vm.timer(timer).delay == Delay::Immediate) == immediate => {
+            vm.timer_mut(timer).cleared = true;
+            let searched = vm.state.event_loop.timers.remove(timer);
+            vm.charge(searched / 8)?;
+        }
+        // Which timer a literal number names depends on what else the page has run.
+        None if matches!(handle, Value::Number(number) if number >= 1.0) => {
+            let pending: Vec<ObjId> = vm.state.event_loop.timers.iter().map(|pending| pending.timer).collect();
+            pending.into_iter().try_for_each(|timer| vm.lose_track(timer.into()))?;
+        }
+        _ => {}
+    }
+    Ok(Value::Undefined)
+}
+
+fn set_referenced(vm: &mut Vm, call: &Call, referenced: bool) -> Completion {
+    vm.timer_mut(this_timer(vm, call)?).referenced = referenced;
+    Ok(call.this)
+}
+
+fn refresh(vm: &mut Vm, call: &Call) -> Completion {
+    let timer = this_timer(vm, call)?;
+    if !vm.timer(timer).cleared {
+        let searched = vm.state.event_loop.timers.remove(timer);
+        vm.charge(searched / 8)?;
+        vm.arm(timer, Start::of(&vm.state.event_loop.clock), false);
+    }
+    Ok(call.this)
+}
+
+impl Vm<'_> {
+    pub fn timer(&self, id: ObjId) -> &Timer {
+        match &self.object(id).kind {
+            Kind::Timer(timer) => timer,
+            _ => unreachable!("the timer queues hold only timers"),
+        }
+    }
+
+    fn timer_mut(&mut self, id: ObjId) -> &mut Timer {
+        match &mut self.object_mut(id).kind {
+            Kind::Timer(timer) => timer,
+            _ => unreachable!("the timer queues hold only timers"),
+        }
+    }
+
+    fn timer_number(&mut self, timer: ObjId) -> Value {
+        self.derived(Origin::Handle(timer), Types::NUMBER | Types::TRUTHY)
+    }
+
+    fn new_timer(&mut self, callback: Value, args: &[Value], delay: Delay, repeats: bool) -> ObjId {
+        let (proto, kind, queue) = match self.clamped(delay) {
+            Delay::Immediate => (id::IMMEDIATE_PROTO, CauseKind::Callback, Queue::Immediate),
+            Delay::Unknown(_) => (id::TIMEOUT_PROTO, CauseKind::Timer { delay: None, interval: repeats }, Queue::Timer),
+            Delay::Known(length) => (
+                id::TIMEOUT_PROTO,
+                CauseKind::Timer { delay: Some((length / MS) as u32), interval: repeats },
+                Queue::Timer,
+            ),
+        };
+        let context = self.new_context(kind, queue);
+        self.budget.bytes -= 320;
+        let timer = Timer { callback, args: args.into(), delay, repeats, referenced: true, cleared: false, context };
+        self.alloc(Some(proto), Kind::Timer(Box::new(timer)))
+    }
+
+    /// Browsers slow down deeply nested timers.
+    fn clamped(&self, delay: Delay) -> Delay {
+        match delay {
+            Delay::Known(length) if self.host == Host::Browser && self.state.event_loop.clock.nesting > 5 => {
+                Delay::Known(length.max(4 * MS))
+            }
+            _ => delay,
+        }
+    }
+
+    fn arm(&mut self, timer: ObjId, start: Start, alone: bool) {
+        let delay = self.clamped(self.timer(timer).delay);
+        let event_loop = &mut self.state.event_loop;
+        event_loop.timers.add(&mut event_loop.clock, timer, delay, start, alone);
+    }
+
+    /// An interval rejoins its list after its callback, timed from the callback's start.
+    pub(super) fn rearm_interval(&mut self) {
+        if let Some(Rearm { timer, start }) = self.state.event_loop.running_interval.take()
+            && !self.timer(timer).cleared
+        {
+            self.state.event_loop.timers.remove(timer);
+            self.arm(timer, start, self.host == Host::Browser);
+        }
+    }
+
+    pub(super) fn timer_candidates(&mut self, rules: Rules) -> Completion<Vec<Candidate>> {
+        let event_loop = &self.state.event_loop;
+        let (candidates, lists) = event_loop.timers.candidates(&event_loop.clock, rules);
+        self.charge(lists * candidates.len().max(4) / 4)?;
+        Ok(candidates)
+    }
+
+    pub(super) fn fire_timer(&mut self, candidate: Candidate) -> Completion<()> {
+        let event_loop = &mut self.state.event_loop;
+        event_loop.timers.fire(&mut event_loop.clock, candidate);
+        let (links, others) = (event_loop.clock.links, event_loop.timers.len());
+        if others < 16 && PROBED_LINKS.contains(&links) {
+            self.pause(Pause::Probe);
+        } else if others < 16 && links >= EXACT_LINKS.saturating_mul(self.request.options.budget.max(1)) {
+            self.pause(Pause::Converge);
+        }
+        self.start_timer_callback(candidate.head.timer)
+    }
+
+    pub(super) fn start_timer_callback(&mut self, id: ObjId) -> Completion<()> {
+        let Timer { callback, args, repeats, context, .. } = self.timer(id).clone();
+        self.enter_job(context)?;
+        // Code that is not simulated here holds its handle, and may have cleared it.
+        if self.object(id).flags.contains(Flags::ESCAPED) && self.choose(2)? == 1 {
+            return Ok(());
+        }
+        if repeats {
+            let start = Start::of(&self.state.event_loop.clock);
+            self.state.event_loop.running_interval = Some(Rearm { timer: id, start });
+        }
+        let this = if self.host == Host::Browser { id::GLOBAL } else { id };
+        // Each firing is a job of its own in the record of causes.
+        let cause: Cause = self.causes[context.cause.0 as usize];
+        let context = Context { cause: if repeats { self.add_cause(cause) } else { context.cause }, ..context };
+        self.start_job(Job { action: Action::Call { callback, this: this.into(), args }, context })
+    }
+}

@@ -1,0 +1,303 @@
+//! What unseen code can do to the event loop: settle a promise, or call a function back.
+
+use super::drain::Stage;
+use super::{Context, Task};
+use crate::Queue;
+use crate::machine::{
+    Completion, Continuation, Delivery, Halt, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value,
+    Vm,
+};
+use crate::trace::{Cause, CauseKind, Place, RaceKind};
+
+/// Each function simulated inside a run multiplies its states, so only a few are.
+const MOST_WRITING_CALLBACKS: usize = 2;
+const MOST_CALLBACKS: usize = 6;
+/// With more independent events pending than this, they are explored pair by pair.
+const SMALL_CROWD: usize = 3;
+
+#[derive(Clone, Default, Hash)]
+pub struct Unseen {
+    pub promises: Vec<PendingPromise>,
+    pub callbacks: Vec<Callback>,
+    /// Some orders of the pending events have been left out.
+    thinned: bool,
+    /// A `race` or an `any` depends on which event comes first among many.
+    pub contested: bool,
+}
+
+#[derive(Clone, Hash)]
+pub struct PendingPromise {
+    promise: ObjId,
+    /// The unknown that it is, where it does not merely follow one.
+    source: Incidental<Option<Value>>,
+    library: Incidental<Option<crate::machine::StrId>>,
+    /// The microtasks that were queued before it, and so run before its reactions can.
+    behind: u32,
+    delayed: bool,
+    pub context: Context,
+}
+
+#[derive(Clone, Hash)]
+pub struct Callback {
+    function: ObjId,
+    timing: Timing,
+    /// Two calls stand for many.
+    calls_left: u8,
+    called: bool,
+    /// A model says that it will be called.
+    certain: bool,
+    pub context: Context,
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    GoOn,
+    Settle(Pick),
+    Call(usize),
+}
+
+/// An event to run, and one to hold back for it.
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub run: usize,
+    pub delay: Option<usize>,
+}
+
+impl Unseen {
+    pub fn len(&self) -> usize {
+        self.promises.len() + self.callbacks.len()
+    }
+
+    pub fn note_microtask(&mut self) {
+        self.promises.iter_mut().for_each(|pending| pending.behind = pending.behind.saturating_sub(1));
+    }
+
+    pub fn is_owed(&self) -> bool {
+        !self.promises.is_empty() || self.callbacks.iter().any(|callback| callback.certain)
+    }
+}
+
+impl Vm<'_> {
+    /// The promise through which the program waits for an unknown.
+    pub fn promise_for_unseen(&mut self, unknown: Value) -> ObjId {
+        let mut pending = self.state.event_loop.unseen.promises.iter();
+        if let Some(known) = pending.find(|pending| pending.source.0 == Some(unknown)) {
+            return known.promise;
+        }
+        let promise = self.new_promise();
+        self.settle_when_unseen_does(promise, unknown, true);
+        promise
+    }
+
+    pub fn settle_when_unseen_does(&mut self, promise: ObjId, unknown: Value, is_same: bool) {
+        let library = if let Value::Unknown(id) = unknown { self.unknowns.get(id).library } else { None };
+        let context = self.new_context(CauseKind::UnseenPromise, Queue::Microtask);
+        let event_loop = &mut self.state.event_loop;
+        let (source, library) = (Incidental(is_same.then_some(unknown)), Incidental(library));
+        let behind = event_loop.microtasks.len() as u32;
+        event_loop.used_unseen_code = true;
+        event_loop.unseen.promises.push(PendingPromise { promise, source, library, behind, delayed: false, context });
+    }
+
+    /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already.
+    pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, once: bool, settles: bool) -> bool {
+        let limit = if settles || delivery.once { MOST_CALLBACKS } else { MOST_WRITING_CALLBACKS };
+        if self.state.event_loop.unseen.callbacks.len() >= limit && !settles {
+            return false;
+        }
+        let context = self.new_context(CauseKind::UnseenCallback, delivery.queue);
+        self.note_scheduled(function.into());
+        self.state.event_loop.used_unseen_code = true;
+        self.state.event_loop.unseen.callbacks.push(Callback {
+            function,
+            timing: delivery.timing,
+            calls_left: if once { 1 } else { 2 },
+            called: false,
+            certain: delivery.once && delivery.timing == Timing::Task,
+            context: Context { many: context.many || !once, ..context },
+        });
+        true
+    }
+
+    /// Which of several pending events may come next, given whether each has been held back.
+    ///
+    /// Every order of k events makes 2^k states. If they share no data, it is enough to run them oldest first while
+    /// holding back any one for as long as it takes: that shows each order of every pair.
+    pub(super) fn crowd(&mut self, events: &[(usize, bool)]) -> Vec<Pick> {
+        let pick = |event: &(usize, bool)| Pick { run: event.0, delay: None };
+        let unseen = &mut self.state.event_loop.unseen;
+        if events.len() <= SMALL_CROWD || !self.assume_independence || unseen.contested {
+            return events.iter().map(pick).collect();
+        }
+        // Marking the state before the fork would keep it apart from its equals.
+        if !self.segment.advanced {
+            if !std::mem::replace(&mut unseen.thinned, true) {
+                self.state.heap.watch();
+            }
+            self.assumed_independence = true;
+        }
+        match events.iter().find(|event| event.1) {
+            Some(held) => events.iter().filter(|event| !event.1).take(1).chain([held]).map(pick).collect(),
+            None => vec![pick(&events[0]), Pick { run: events[1].0, delay: Some(events[0].0) }],
+        }
+    }
+
+    pub(super) fn crowd_of_tasks(&mut self, positions: Vec<usize>) -> Vec<Pick> {
+        let tasks = &self.state.event_loop.tasks;
+        let is_loose = |task: &Task| task.source.is_none() && task.latest.0.is_none();
+        let (loose, rest): (Vec<usize>, Vec<usize>) = positions.into_iter().partition(|&at| is_loose(&tasks[at]));
+        let loose: Vec<(usize, bool)> = loose.into_iter().map(|at| (at, tasks[at].delayed)).collect();
+        rest.into_iter().map(|run| Pick { run, delay: None }).chain(self.crowd(&loose)).collect()
+    }
+
+    pub(super) fn start_picked_task(&mut self, pick: Pick) -> Completion<()> {
+        if let Some(held) = pick.delay {
+            self.state.event_loop.tasks[held].delayed = true;
+        }
+        self.start_task(pick.run)
+    }
+
+    /// Gives up on the thinned orders if the last job changed data that a pending event might use.
+    pub(super) fn check_independence(&mut self) -> Completion<()> {
+        let event_loop = &mut self.state.event_loop;
+        if !event_loop.unseen.thinned {
+            return Ok(());
+        }
+        if event_loop.unseen.promises.is_empty() && event_loop.tasks.is_empty() {
+            event_loop.unseen.thinned = false;
+        } else if self.state.heap.wrote_watched || event_loop.unseen.contested {
+            return Err(self.halt(Halt::Entangled));
+        }
+        self.state.heap.watch();
+        Ok(())
+    }
+
+    /// Forks on whether unseen code acts before the next job. True if it did, or if the segment must end first.
+    pub(super) fn offer_unseen_events(&mut self, in_microtasks: bool, idle: bool) -> Completion<bool> {
+        if self.state.event_loop.unseen.len() == 0 || self.state.event_loop.turn.is_ending() {
+            return Ok(false);
+        }
+        self.drop_spent_callbacks();
+        let unseen = &self.state.event_loop.unseen;
+        let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| in_microtasks && pending.behind == 0);
+        let ready: Vec<(usize, bool)> = ready.map(|(at, pending)| (at, pending.delayed)).collect();
+        let callable =
+            unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.timing == Timing::Any);
+        let calls: Vec<Event> = callable.map(|(at, _)| Event::Call(at)).collect();
+        let can_go_on = !idle || !unseen.is_owed() || self.state.event_loop.has_tasks();
+        let mut events: Vec<Event> = self.crowd(&ready).into_iter().map(Event::Settle).chain(calls).collect();
+        if can_go_on {
+            // Unseen work usually outlasts the microtasks but not the timers.
+            events.insert(if idle { events.len() } else { 0 }, Event::GoOn);
+        }
+        let Some(answer) = self.choose_job(events.len(), RaceKind::Unseen)? else { return Ok(true) };
+        if idle && !matches!(events[answer], Event::GoOn) {
+            let event_loop = &mut self.state.event_loop;
+            event_loop.pass_unknown_time();
+            event_loop.turn.lose_place();
+            event_loop.jobs_in_drain = 0;
+        }
+        match events[answer] {
+            Event::GoOn => return Ok(false),
+            Event::Settle(pick) => self.settle_unseen(pick)?,
+            Event::Call(position) => {
+                let (callback, as_task) = (self.take_call(position)?, self.host_calls_as_task(position));
+                if idle {
+                    self.state.event_loop.stage = if as_task { Stage::Ticks } else { Stage::Either };
+                }
+                self.enter_job(callback.context)?;
+                let this = self.unknown(Types::ANY);
+                self.start_unseen_call(
+                    callback.function,
+                    this,
+                    Types::ANY | Types::NOT_THENABLE,
+                    Continuation::Unseen,
+                )?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn drop_spent_callbacks(&mut self) {
+        let mut callbacks = std::mem::take(&mut self.state.event_loop.unseen.callbacks);
+        callbacks.retain(|callback| match self.object(callback.function).kind {
+            Kind::Resolver(resolver) => self.is_live(resolver) && callback.calls_left > 0,
+            _ => callback.calls_left > 0,
+        });
+        self.state.event_loop.unseen.callbacks = callbacks;
+    }
+
+    fn host_calls_as_task(&self, position: usize) -> bool {
+        self.state.event_loop.unseen.callbacks[position].timing != Timing::Any
+    }
+
+    fn take_call(&mut self, position: usize) -> Completion<Callback> {
+        let entry = &mut self.state.event_loop.unseen.callbacks[position];
+        let callback = entry.clone();
+        (entry.calls_left, entry.called, entry.certain) = (entry.calls_left - 1, true, false);
+        if callback.called {
+            self.generalize_for_repeat(callback.function)?;
+        }
+        Ok(callback)
+    }
+
+    fn settle_unseen(&mut self, pick: Pick) -> Completion<()> {
+        let promises = &mut self.state.event_loop.unseen.promises;
+        if let Some(held) = pick.delay {
+            promises[held].delayed = true;
+        }
+        let PendingPromise { promise, library, context, .. } = promises.remove(pick.run);
+        self.state.event_loop.stage = Stage::Microtasks;
+        self.enter_job(context)?;
+        let site = self.causes[context.cause.0 as usize].site;
+        let at = site.map(|site| Place { unit: site.unit, span: self.program.site(site).span });
+        let outcome = match self.risk_rejection(promise, at)? {
+            Some(error) => Outcome::Rejected(error),
+            None => {
+                let types = Types::ANY | Types::NOT_THENABLE;
+                Outcome::Fulfilled(self.described(Unknown {
+                    types,
+                    origin: Origin::Fresh,
+                    library: library.0,
+                    member: None,
+                }))
+            }
+        };
+        // Settling earlier would have queued the reactions for just this moment, so they go first.
+        let queued = self.state.event_loop.microtasks.len();
+        self.settle(promise, outcome)?;
+        let event_loop = &mut self.state.event_loop;
+        let added = event_loop.microtasks.len() - queued;
+        event_loop.microtasks.rotate_right(added);
+        if added > 0 {
+            event_loop.unseen.promises.iter_mut().for_each(|pending| pending.behind += added as u32);
+        }
+        Ok(())
+    }
+
+    /// Forks on the calls that the running unseen function makes to the functions that unseen code holds.
+    pub fn let_unseen_code_call_back(&mut self) -> Completion<()> {
+        loop {
+            let callbacks = self.state.event_loop.unseen.callbacks.iter().enumerate();
+            let running = |function| self.state.frames.iter().any(|frame| frame.callee == function);
+            let ready: Vec<usize> = callbacks
+                .filter(|(_, each)| each.timing == Timing::Any && each.calls_left > 0 && !running(each.function))
+                .map(|(position, _)| position)
+                .collect();
+            let answer = self.choose(ready.len() + 1)?;
+            if answer == 0 {
+                return Ok(());
+            }
+            self.note(crate::trace::Choice::Race(RaceKind::Unseen));
+            let callback = self.take_call(ready[answer - 1])?;
+            let cause = Cause { queue: self.current_queue(), ..self.causes[callback.context.cause.0 as usize] };
+            let inner = Context { cause: self.add_cause(cause), ..callback.context };
+            let outer = std::mem::replace(&mut self.state.context, inner);
+            let this = self.unknown(Types::ANY);
+            let result = self.call_as_unseen_code(callback.function, this);
+            self.state.context = outer;
+            result?;
+            self.forget_unseen_state();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Limits on a timeline's work. They count steps and bytes, not time, so that answers repeat.
+
+use std::sync::atomic::Ordering;
+
+use super::{Abort, Completion, Halt, Object, Vm};
+use crate::trace::StopReason;
+
+/// Memory and cancellation are checked once in this many steps.
+const CHECK_INTERVAL: i64 = 20_000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    pub steps: i64,
+    pub bytes: i64,
+    pub prints: i64,
+    /// Stretches of a run between two forks.
+    pub segments: i64,
+}
+
+impl Budget {
+    pub const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 40 << 20, prints: 20_000, segments: 5_000 };
+    pub const FUNCTION: Self = Self { steps: 500_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
+
+    pub fn times(self, factor: u32) -> Self {
+        let factor = i64::from(factor.max(1));
+        // Handles are 32 bits wide, and no budget should exhaust a real machine.
+        let bytes = (self.bytes * factor).min(2 << 30);
+        Self { steps: self.steps * factor, bytes, prints: self.prints * factor, segments: self.segments * factor }
+    }
+
+    pub fn divided(self, divisor: i64) -> Self {
+        Self { steps: (self.steps / divisor).max(2 * CHECK_INTERVAL), segments: self.segments / divisor, ..self }
+    }
+}
+
+impl Vm<'_> {
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.budget = budget;
+        self.fuel = 0;
+        self.strings.allocated = 0;
+    }
+
+    /// Pays for work, at about one step for each instruction, element or few characters.
+    #[inline]
+    pub fn charge(&mut self, steps: usize) -> Completion<()> {
+        self.fuel = self.fuel.saturating_sub(steps.min(1 << 50) as i64);
+        if self.fuel < 0 { self.refuel() } else { Ok(()) }
+    }
+
+    /// Pays for memory before it is allocated.
+    pub fn reserve(&mut self, bytes: usize) -> Completion<()> {
+        self.budget.bytes -= bytes.min(1 << 50) as i64;
+        self.check_memory(0)
+    }
+
+    /// Fails if a temporary of this size would not fit.
+    pub fn check_memory(&mut self, bytes: usize) -> Completion<()> {
+        let wanted = self.strings.allocated.saturating_add(bytes).min(1 << 50) as i64;
+        if wanted > self.budget.bytes { Err(self.stop(StopReason::Memory)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn count_object(&mut self) {
+        self.budget.bytes -= size_of::<Object>() as i64 + 32;
+    }
+
+    #[cold]
+    pub(super) fn refuel(&mut self) -> Completion<()> {
+        if self.request.cancelled.load(Ordering::Relaxed) {
+            return Err(self.halt(Halt::Cancelled));
+        }
+        self.check_memory(0)?;
+        self.budget.steps += self.fuel - CHECK_INTERVAL;
+        self.fuel = CHECK_INTERVAL;
+        if self.budget.steps < 0 { Err(self.stop(StopReason::Steps)) } else { Ok(()) }
+    }
+
+    /// Ends the run as incomplete.
+    pub fn stop(&mut self, reason: StopReason) -> Abort {
+        let reason = match (reason, self.state.event_loop.starving_queue()) {
+            (StopReason::Steps | StopReason::Memory | StopReason::Prints, Some(queue)) => StopReason::Starved(queue),
+            (reason, _) => reason,
+        };
+        let at = self.user_place();
+        self.halt(Halt::Cut(crate::trace::Stop { reason, at }))
+    }
+
+    pub fn unsupported(&mut self, feature: &str) -> Abort {
+        self.stop(StopReason::Unsupported(feature.to_owned()))
+    }
+}

@@ -1,0 +1,404 @@
+//! Calls: from instructions, which push a frame, and from Rust, which waits for the result.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{
+    Abort, Attributes, Code, Completion, Continuation, Flags, Frame, Key, Kind, ObjId, Outcome, Types, Value, Vm, name,
+};
+use crate::builtins::{Effect, Native, id, proxy};
+use crate::bytecode::{ErrorKind, FunctionKind, ResumeMode};
+use crate::trace::StopReason;
+
+/// A little under what V8's stack holds, so that no program runs here that would overflow there.
+pub const DEEPEST_CALL: usize = 7_000;
+/// Calls from Rust use the real stack.
+const DEEPEST_NESTING: u32 = 400;
+/// So do built-ins that tail-call each other, as in `call.call.call…`.
+const LONGEST_TAIL: u32 = 8;
+
+/// Enough to fill the parameters of any function.
+const UNKNOWN_ARGUMENTS: usize = 12;
+
+/// What a built-in function receives.
+pub struct Call {
+    pub callee: ObjId,
+    pub this: Value,
+    pub args: SmallVec<[Value; 4]>,
+    pub new_target: Option<ObjId>,
+}
+
+impl Call {
+    pub fn arg(&self, index: usize) -> Value {
+        self.args.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn args_from(&self, index: usize) -> &[Value] {
+        self.args.get(index..).unwrap_or_default()
+    }
+}
+
+/// Work that a built-in leaves to the instruction loop, where forked runs can merge.
+pub(super) enum Tail {
+    Call { callee: Value, this: Value, args: SmallVec<[Value; 4]>, then: Continuation },
+    Resume { generator: ObjId, value: Value, mode: ResumeMode },
+}
+
+impl Vm<'_> {
+    pub fn is_callable(&self, value: Value) -> bool {
+        value.as_object().is_some_and(|id| self.object(id).is_callable())
+    }
+
+    /// Fails on a known value that is not a function. An unknown one passes: calling it runs unseen code.
+    pub fn require_callable(&mut self, value: Value) -> Completion {
+        if value.is_unknown() || self.is_callable(value) { Ok(value) } else { Err(self.type_error()) }
+    }
+
+    pub fn is_constructor(&self, value: Value) -> bool {
+        match self.kind_of(value) {
+            Some(Kind::Closure(closure)) => {
+                let function = self.program.function(closure.code);
+                match function.kind {
+                    FunctionKind::Plain => !function.is_async && !function.is_generator,
+                    kind => matches!(kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor),
+                }
+            }
+            Some(Kind::Native { native, .. }) => native.constructs,
+            Some(Kind::Bound(bound)) => self.is_constructor(bound.target.into()),
+            Some(Kind::Proxy { target, .. }) => self.is_constructor((*target).into()),
+            _ => false,
+        }
+    }
+
+    pub fn new_native(&mut self, native: &'static Native, data: Value) -> ObjId {
+        self.new_function(id::FUNCTION_PROTO, Kind::Native { native, data })
+    }
+
+    #[inline]
+    pub fn new_function(&mut self, proto: ObjId, kind: Kind) -> ObjId {
+        self.count_object();
+        let object = super::Object { flags: Flags::UNFURNISHED, ..super::Object::new(Some(proto), kind) };
+        self.state.heap.alloc(object)
+    }
+
+    pub fn call(&mut self, callee: Value, this: Value, args: &[Value]) -> Completion {
+        self.nested(|vm| vm.start_call(callee, this, args, Continuation::Push))
+    }
+
+    pub fn invoke(&mut self, receiver: Value, key: Key, args: &[Value]) -> Completion {
+        let method = self.get(receiver, key)?;
+        self.call(method, receiver, args)
+    }
+
+    pub fn construct(&mut self, callee: Value, args: &[Value], new_target: Value) -> Completion {
+        self.nested(|vm| {
+            vm.state.stack.extend([callee, new_target]);
+            vm.state.stack.extend_from_slice(args);
+            vm.begin_construct(args.len())
+        })
+    }
+
+    /// Makes a call as the last act of the running built-in, whose result is then what `then` makes of the call's.
+    pub fn tail_call(&mut self, callee: Value, this: Value, args: &[Value], then: Continuation) -> Completion {
+        self.tail = Some(Tail::Call { callee, this, args: args.into(), then });
+        Ok(Value::Undefined)
+    }
+
+    /// Runs whatever `begin` starts until it has pushed its result.
+    pub(super) fn nested(&mut self, begin: impl FnOnce(&mut Self) -> Completion<()>) -> Completion {
+        if self.nesting >= DEEPEST_NESTING {
+            return Err(self.stop(StopReason::CallDepth));
+        }
+        let (height, floor) = (self.state.stack.len(), self.state.frames.len());
+        self.nesting += 1;
+        let result = self.charge(8).and_then(|()| begin(self)).and_then(|()| self.run(floor));
+        self.nesting -= 1;
+        let value = self.state.stack.last().copied().unwrap_or_default();
+        self.state.stack.truncate(height);
+        result.map(|()| value)
+    }
+
+    /// Starts a call without waiting for it.
+    pub fn start_call(&mut self, callee: Value, this: Value, args: &[Value], then: Continuation) -> Completion<()> {
+        self.state.stack.extend([callee, this]);
+        self.state.stack.extend_from_slice(args);
+        self.begin_call(args.len(), then)
+    }
+
+    /// Starts a call with any number of unknown arguments of these types. A class is constructed.
+    pub fn start_unseen_call(
+        &mut self,
+        function: ObjId,
+        this: Value,
+        types: Types,
+        then: Continuation,
+    ) -> Completion<()> {
+        let code = self.closure(function).map(|closure| closure.code).map(|code| self.code(code));
+        let count = code.as_ref().map_or(UNKNOWN_ARGUMENTS, |code| code.params as usize);
+        let args: Vec<Value> = (0..count).map(|_| self.unknown(types)).collect();
+        self.argument_count_unknown = true;
+        let started = if code.is_some_and(|code| is_class(&code)) {
+            self.state.stack.extend([function.into(), Value::from(function)].iter().chain(&args));
+            self.begin_construct(count).map(|()| self.frame_mut().then = then)
+        } else {
+            self.start_call(function.into(), this, &args, then)
+        };
+        self.argument_count_unknown = false;
+        started
+    }
+
+    pub fn call_as_unseen_code(&mut self, function: ObjId, this: Value) -> Completion<()> {
+        let types = Types::ANY | Types::NOT_THENABLE;
+        self.nested(|vm| vm.start_unseen_call(function, this, types, Continuation::Unseen)).map(drop)
+    }
+
+    /// The arguments that a list spreads to. Where its length is unknown, the next call is told so.
+    pub fn spread_arguments(&mut self, list: Value) -> Completion<Vec<Value>> {
+        let mut args = match list.as_object().map(|list| self.object(list)) {
+            Some(object) if !object.is_vague() => return self.to_list(list),
+            Some(super::Object { kind: Kind::Array(items), flags, .. }) if !flags.contains(Flags::OPEN) => {
+                items.clone()
+            }
+            None if !list.is_unknown() => return Err(self.type_error()),
+            _ => Vec::new(),
+        };
+        let certain = args.iter().take_while(|arg| !arg.is_unknown()).count();
+        for lost in args.split_off(certain) {
+            self.lose_track(lost)?;
+        }
+        args.extend((0..UNKNOWN_ARGUMENTS).map(|_| self.unknown(Types::ANY)));
+        self.argument_count_unknown = true;
+        Ok(args)
+    }
+
+    /// Calls the function that lies on the stack under `this` and `argc` arguments.
+    pub(super) fn begin_call(&mut self, argc: usize, then: Continuation) -> Completion<()> {
+        let base = self.state.stack.len() - argc;
+        let callee = match self.state.stack[base - 2] {
+            Value::Object(callee) => callee,
+            Value::Unknown(callee) => {
+                let call = self.pop_call(id::FUNCTION_PROTO, argc, None);
+                let result = self.call_unknown(callee, &call);
+                return self.complete_native(result, then);
+            }
+            _ => return self.reject_call(base, then),
+        };
+        let result = match &self.object(callee).kind {
+            Kind::Closure(closure) => {
+                let code = self.code(closure.code);
+                if !code.simple_call && is_class(&code) {
+                    self.state.stack.truncate(base - 2);
+                    let name = &code.function().name;
+                    let abort = self
+                        .error(ErrorKind::Type, &format!("Class constructor {name} cannot be invoked without 'new'"));
+                    return self.deliver(then, Err(abort));
+                }
+                return self.enter(code, callee, argc, None, then);
+            }
+            &Kind::Native { native, .. } => {
+                let call = self.pop_call(callee, argc, None);
+                self.call_native(native, &call)
+            }
+            &Kind::ConsoleAt { method, .. } => {
+                let Kind::Native { native, .. } = self.object(method).kind else { return Err(Abort::Unknown) };
+                let call = self.pop_call(callee, argc, None);
+                self.call_native(native, &call)
+            }
+            &Kind::Resolver(resolver) => {
+                let value = self.pop_call(callee, argc, None).arg(0);
+                let outcome = if resolver.rejects { Outcome::Rejected(value) } else { Outcome::Fulfilled(value) };
+                self.resolve_with_ticket(resolver.promise, resolver.ticket, outcome).map(|()| Value::Undefined)
+            }
+            Kind::Bound(_) => {
+                let argc = self.unbind(callee, base)?;
+                return self.begin_call(argc, then);
+            }
+            Kind::Proxy { callable: true, .. } => {
+                let call = self.pop_call(callee, argc, None);
+                proxy::call(self, &call)
+            }
+            _ => return self.reject_call(base, then),
+        };
+        self.complete_native(result, then)
+    }
+
+    /// Constructs the function that lies on the stack under `new.target` and `argc` arguments.
+    pub(super) fn begin_construct(&mut self, argc: usize) -> Completion<()> {
+        let base = self.state.stack.len() - argc;
+        let (callee, new_target) = (self.state.stack[base - 2], self.state.stack[base - 1].as_object());
+        if let Value::Unknown(callee) = callee {
+            let call = self.pop_call(id::FUNCTION_PROTO, argc, new_target);
+            let result = self.construct_unknown(callee, &call);
+            return self.complete_native(result, Continuation::Push);
+        }
+        let (Some(callee), true) = (callee.as_object(), self.is_constructor(callee)) else {
+            return self.reject_call(base, Continuation::Push);
+        };
+        let new_target = new_target.unwrap_or(callee);
+        let result = match &self.object(callee).kind {
+            Kind::Closure(closure) => {
+                let code = self.code(closure.code);
+                if code.function().kind == FunctionKind::DerivedConstructor {
+                    return self.enter(code, callee, argc, Some(new_target), Continuation::Push);
+                }
+                let proto = self.prototype_for(Some(new_target), id::OBJECT_PROTO)?;
+                let this = self.alloc(Some(proto), Kind::Plain);
+                self.state.stack[base - 1] = this.into();
+                return self.enter(code, callee, argc, Some(new_target), Continuation::Construct(this));
+            }
+            &Kind::Native { native, .. } => {
+                let call = Call { this: Value::Undefined, ..self.pop_call(callee, argc, Some(new_target)) };
+                self.call_native(native, &call)
+            }
+            Kind::Bound(bound) => {
+                let new_target = if new_target == callee { bound.target } else { new_target };
+                let argc = self.unbind(callee, base)?;
+                self.state.stack[base - 1] = new_target.into();
+                return self.begin_construct(argc);
+            }
+            _ => {
+                let call = self.pop_call(callee, argc, Some(new_target));
+                proxy::call(self, &call)
+            }
+        };
+        self.complete_native(result, Continuation::Push)
+    }
+
+    /// GetPrototypeFromConstructor.
+    pub fn prototype_for(&mut self, new_target: Option<ObjId>, default: ObjId) -> Completion<ObjId> {
+        let Some(new_target) = new_target else { return Ok(default) };
+        Ok(match self.get(new_target.into(), name::PROTOTYPE)? {
+            Value::Object(proto) => proto,
+            unknown @ Value::Unknown(_) => self.stand_in_for(unknown, default),
+            _ => default,
+        })
+    }
+
+    /// Replaces a chain of bound functions on the stack by their target, and returns the new argument count.
+    fn unbind(&mut self, mut callee: ObjId, base: usize) -> Completion<usize> {
+        while let Kind::Bound(bound) = &self.state.heap[callee].kind {
+            callee = bound.target;
+            self.state.stack[base - 1] = bound.this;
+            self.state.stack.splice(base..base, bound.args.iter().copied());
+            self.charge(self.state.stack.len() - base + 1)?;
+        }
+        self.state.stack[base - 2] = callee.into();
+        Ok(self.state.stack.len() - base)
+    }
+
+    fn pop_call(&mut self, callee: ObjId, argc: usize, new_target: Option<ObjId>) -> Call {
+        let stack = &mut self.state.stack;
+        let base = stack.len() - argc;
+        let call = Call { callee, this: stack[base - 1], args: SmallVec::from_slice(&stack[base..]), new_target };
+        stack.truncate(base - 2);
+        call
+    }
+
+    fn call_native(&mut self, native: &'static Native, call: &Call) -> Completion {
+        self.charge(4)?;
+        if std::mem::take(&mut self.argument_count_unknown) && native.effect != Effect::Aware {
+            return self.give_up_on_native(native, call);
+        }
+        match (native.run)(self, call) {
+            Err(Abort::Unknown) => self.give_up_on_native(native, call),
+            result => result,
+        }
+    }
+
+    fn complete_native(&mut self, result: Completion, outer: Continuation) -> Completion<()> {
+        let Some(tail) = self.tail.take() else { return self.deliver(outer, result) };
+        let begin = |vm: &mut Self, outer| match tail {
+            Tail::Call { callee, this, args, then } => {
+                vm.start_call(callee, this, &args, if then == Continuation::Push { outer } else { then })
+            }
+            Tail::Resume { generator, value, mode } => vm.resume_generator(generator, value, mode, outer),
+        };
+        // A frame has room for one continuation.
+        if outer == Continuation::Push && self.tails < LONGEST_TAIL {
+            self.tails += 1;
+            let result = begin(self, outer);
+            self.tails -= 1;
+            return result;
+        }
+        let result = self.nested(|vm| begin(vm, Continuation::Push));
+        self.deliver(outer, result)
+    }
+
+    fn reject_call(&mut self, base: usize, then: Continuation) -> Completion<()> {
+        self.state.stack.truncate(base - 2);
+        let abort = self.type_error();
+        self.deliver(then, Err(abort))
+    }
+
+    fn enter(
+        &mut self,
+        code: Rc<Code>,
+        callee: ObjId,
+        argc: usize,
+        new_target: Option<ObjId>,
+        then: Continuation,
+    ) -> Completion<()> {
+        if self.state.frames.len() >= DEEPEST_CALL {
+            return Err(self.stop(StopReason::CallDepth));
+        }
+        self.charge(code.slots as usize)?;
+        let base = self.state.stack.len() - argc;
+        let mut doubts = None;
+        if self.state.frames.last().is_some_and(|caller| caller.doubts.is_some()) {
+            if self.is_endless_recursion(&code, base) {
+                let call = self.pop_call(callee, argc, new_target);
+                let result = self.skip_recursive_call(&call);
+                return self.deliver(then, result);
+            }
+            doubts = Some(self.inherited_doubts(&code, base));
+        }
+        let mut extras = SmallVec::<[(u32, Value); 2]>::new();
+        if !code.simple_call {
+            let function = code.function();
+            if let Some(slot) = function.arguments_slot {
+                extras.push((slot, self.new_arguments(callee, base, function.strict).into()));
+            }
+            if let Some(slot) = function.rest_slot {
+                let rest = self.state.stack.get(base + code.params as usize..).unwrap_or_default().to_vec();
+                extras.push((slot, self.new_array(rest).into()));
+            }
+        }
+        if std::mem::take(&mut self.argument_count_unknown) {
+            for list in extras.iter().filter_map(|extra| extra.1.as_object()) {
+                self.open(list)?;
+            }
+        }
+        let stack = &mut self.state.stack;
+        stack.truncate(base + code.params as usize);
+        stack.resize(base + code.slots as usize, Value::Undefined);
+        for (slot, value) in extras {
+            stack[base + slot as usize] = value;
+        }
+        let frame = Frame { code, pc: 0, base: base as u32, callee, new_target, coroutine: None, then, doubts };
+        self.state.frames.push(frame);
+        Ok(())
+    }
+
+    fn new_arguments(&mut self, callee: ObjId, base: usize, strict: bool) -> ObjId {
+        let arguments = self.alloc(Some(id::OBJECT_PROTO), Kind::Arguments);
+        let count = self.state.stack.len() - base;
+        for index in 0..count {
+            self.put(arguments, Key::Index(index as u32), self.state.stack[base + index]);
+        }
+        self.put_with(arguments, name::LENGTH, count.into(), Attributes::HIDDEN);
+        self.put_with(arguments, Key::Symbol(id::SYMBOL_ITERATOR), id::ARRAY_VALUES.into(), Attributes::HIDDEN);
+        if strict {
+            let slot = super::Slot::Accessor { get: Some(id::THROW_TYPE_ERROR), set: Some(id::THROW_TYPE_ERROR) };
+            let poisoned = super::Property { slot, attributes: Attributes::empty() };
+            self.object_mut(arguments).properties.insert(name::CALLEE, poisoned);
+        } else {
+            self.put_with(arguments, name::CALLEE, callee.into(), Attributes::HIDDEN);
+        }
+        arguments
+    }
+}
+
+fn is_class(code: &Code) -> bool {
+    matches!(code.function().kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+}

@@ -1,0 +1,116 @@
+//! Which slots of a frame can still be read, so that dead values do not keep equal states apart.
+
+use fixedbitset::FixedBitSet;
+
+use super::Code;
+use crate::bytecode::{CaptureSource, Op};
+
+/// Past this many instructions times slots, every slot counts as live.
+const LARGEST_TABLE: usize = 1 << 24;
+
+pub struct Liveness {
+    /// For each instruction, a row of bits for the slots that are live before it. Empty for a huge function.
+    rows: Vec<u64>,
+    words: usize,
+}
+
+impl Code {
+    /// The slots that a frame about to run `pc` may yet read.
+    pub fn live_slots(&self, pc: u32) -> FixedBitSet {
+        let Liveness { rows, words } = self.liveness.get_or_init(|| self.solve_liveness());
+        let mut live = FixedBitSet::with_capacity(self.slots as usize);
+        if rows.is_empty() {
+            live.insert_range(..);
+        }
+        // The instruction just run may yet throw: a parked `await` does so on a rejection.
+        for at in self.handlers_of(pc.saturating_sub(1)).chain([pc]) {
+            let row = rows.get(at as usize * words..).unwrap_or_default();
+            live.extend(
+                (0..self.slots as usize)
+                    .filter(|slot| row.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)),
+            );
+        }
+        live
+    }
+
+    fn handlers_of(&self, pc: u32) -> impl Iterator<Item = u32> {
+        self.function()
+            .handlers
+            .iter()
+            .find(|handler| handler.covers.contains(&pc))
+            .map(|handler| handler.target)
+            .into_iter()
+    }
+
+    fn solve_liveness(&self) -> Liveness {
+        let ops = &self.function().ops;
+        let words = (self.slots as usize).div_ceil(64);
+        if ops.len() * self.slots as usize > LARGEST_TABLE {
+            return Liveness { rows: Vec::new(), words };
+        }
+        let handlers: Vec<Option<u32>> = (0..ops.len() as u32).map(|pc| self.handlers_of(pc).next()).collect();
+        let mut rows = vec![0u64; (ops.len() + 1) * words];
+        let mut row = vec![0u64; words];
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (pc, &op) in ops.iter().enumerate().rev() {
+                row.fill(0);
+                let (falls_through, target) = successors(op);
+                let add = |row: &mut [u64], from: usize| {
+                    row.iter_mut().zip(&rows[from * words..]).for_each(|(word, other)| *word |= other);
+                };
+                falls_through
+                    .then_some(pc + 1)
+                    .into_iter()
+                    .chain(target.map(|to| to as usize))
+                    .for_each(|to| add(&mut row, to));
+                if let Op::SetLocal(slot) = op {
+                    row[slot as usize / 64] &= !(1 << (slot % 64));
+                }
+                handlers[pc].into_iter().for_each(|to| add(&mut row, to as usize));
+                self.each_read(op, |slot| row[slot as usize / 64] |= 1 << (slot % 64));
+                let stored = &mut rows[pc * words..][..words];
+                changed |= *stored != *row;
+                stored.copy_from_slice(&row);
+            }
+        }
+        Liveness { rows, words }
+    }
+
+    fn each_read(&self, op: Op, mut read: impl FnMut(u32)) {
+        match op {
+            Op::GetLocal(slot)
+            | Op::MakeCell(slot)
+            | Op::RenewCell(slot)
+            | Op::GetCell(slot)
+            | Op::SetCell(slot)
+            | Op::ShareGlobal(slot) => read(slot),
+            Op::Export { slot, .. } => read(slot.into()),
+            Op::Closure(index) => {
+                for capture in &self.unit.functions[index as usize].captures {
+                    if let CaptureSource::Slot(slot) = capture.from {
+                        read(slot);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether control can reach the next instruction, and where else it can go.
+fn successors(op: Op) -> (bool, Option<u32>) {
+    match op {
+        Op::Jump(target) => (false, Some(target)),
+        Op::JumpIfFalse(target)
+        | Op::JumpIfTrue(target)
+        | Op::JumpIfNullish(target)
+        | Op::JumpIfNotNullish(target)
+        | Op::JumpIfNotUndefined(target)
+        | Op::IterStep(target)
+        | Op::IterUnpack(target)
+        | Op::IterReturnAsync(target) => (true, Some(target)),
+        Op::Return | Op::Throw | Op::Rethrow | Op::ThrowError { .. } | Op::Unsupported(_) => (false, None),
+        _ => (true, None),
+    }
+}

@@ -1,0 +1,159 @@
+//! Calling unseen code, and built-ins that cannot work on what they were given.
+
+use super::{Delivery, Origin, Timing, Types, Unknown};
+use crate::builtins::{self, Effect, Native, id};
+use crate::host::library;
+use crate::machine::{Call, Completion, Flags, Halt, Key, Kind, Outcome, UnknownId, Value, Vm, name};
+
+impl Vm<'_> {
+    pub(in crate::machine) fn call_unknown(&mut self, id: UnknownId, call: &Call) -> Completion {
+        self.argument_count_unknown = false;
+        let callee = *self.unknowns.get(id);
+        if let Some(result) = library::call_model(self, callee, call)? {
+            return Ok(result);
+        }
+        if let (Some(member), Value::Unknown(_)) = (callee.member, call.this) {
+            let key = Key::Name(member);
+            if matches!(key, name::THEN | name::CATCH | name::FINALLY) {
+                let promise = self.promise_for_unseen(call.this);
+                let method = self.get(promise.into(), key)?;
+                return self.tail_call(method, promise.into(), &call.args, crate::machine::Continuation::Push);
+            }
+            if call.args.first().is_some_and(|&callback| self.is_callable(callback))
+                && let Some(method) = builtins::vague_array_method(self, key)?
+            {
+                return self.tail_call(method, call.this, &call.args, crate::machine::Continuation::Push);
+            }
+        }
+        let given_objects = call.args.iter().chain([&call.this]).any(|arg| matches!(arg, Value::Object(_)));
+        if callee.types.contains(Types::HARMLESS) && !given_objects {
+            return Ok(self.unknown(Types::ANY | Types::NOT_THENABLE));
+        }
+        self.call_unseen(callee, call, None)
+    }
+
+    /// An unseen call. `delivery` says when it calls the functions that it is given, if a model knows.
+    pub fn call_unseen(&mut self, callee: Unknown, call: &Call, delivery: Option<Delivery>) -> Completion {
+        self.risk_failure()?;
+        let delivery = delivery.unwrap_or_else(|| Delivery::unmodelled(self));
+        let events = self.segment.events.len();
+        self.lose_track(call.this)?;
+        for &arg in &call.args {
+            self.escape(arg, &delivery)?;
+        }
+        self.forget_unseen_state();
+        self.state.event_loop.used_unseen_code = true;
+        self.let_unseen_code_call_back()?;
+        if self.segment.events.len() != events {
+            self.state.knowledge.failure_covered = None;
+        }
+        Ok(self.described(Unknown { types: Types::ANY, origin: Origin::Fresh, member: None, ..callee }))
+    }
+
+    pub(in crate::machine) fn construct_unknown(&mut self, id: UnknownId, call: &Call) -> Completion {
+        self.argument_count_unknown = false;
+        let callee = *self.unknowns.get(id);
+        let call = Call { this: Value::Undefined, args: call.args.clone(), ..*call };
+        if library::call_model(self, callee, &call)?.is_none() {
+            self.call_unseen(callee, &call, None)?;
+        }
+        if call.new_target.is_none() {
+            let types = Types::OBJECT | Types::FUNCTION;
+            return Ok(self.described(Unknown { types, origin: Origin::Fresh, member: None, ..callee }));
+        }
+        // `super(…)` into an unseen class, which then holds the instance.
+        let proto = self.prototype_for(call.new_target, id::OBJECT_PROTO)?;
+        let instance = self.alloc(Some(proto), Kind::Plain);
+        self.escape(instance.into(), &Delivery::later())?;
+        Ok(instance.into())
+    }
+
+    pub(in crate::machine) fn give_up_on_native(&mut self, native: &Native, call: &Call) -> Completion {
+        self.tail = None;
+        let changed = match native.effect {
+            Effect::Reads(types) if !types.intersects(Types::OBJECT | Types::FUNCTION) => {
+                for &callback in call.args.iter().filter(|&&arg| self.is_callable(arg)).collect::<Vec<_>>() {
+                    self.lose_track(callback)?;
+                }
+                self.let_unseen_code_call_back_if_given(call)?;
+                return Ok(self.unknown(types));
+            }
+            Effect::Reads(_) | Effect::Aware => None,
+            Effect::ChangesThis => call.this.as_object(),
+            Effect::ChangesFirst => call.arg(0).as_object(),
+        };
+        // The result may hold any of the operands' contents, which can then be used or changed unseen.
+        for &operand in call.args.iter().chain([&call.this]) {
+            match operand {
+                Value::Object(id) if Some(id) == changed => self.open(id)?,
+                Value::Object(id) if self.is_built_in(id) => {}
+                Value::Object(id) if changed.is_none() && !self.is_callable(operand) => {
+                    self.contents_of(id).into_iter().try_for_each(|content| self.lose_track(content))?;
+                }
+                _ => self.lose_track(operand)?,
+            }
+        }
+        if changed.is_some() {
+            self.forget_unseen_state();
+        }
+        self.let_unseen_code_call_back_if_given(call)?;
+        Ok(self.unknown(if let Effect::Reads(types) = native.effect { types } else { Types::ANY }))
+    }
+
+    fn let_unseen_code_call_back_if_given(&mut self, call: &Call) -> Completion<()> {
+        if call.args.iter().any(|&arg| self.is_callable(arg)) { self.let_unseen_code_call_back() } else { Ok(()) }
+    }
+
+    /// A JSX element: the framework renders it and calls its handlers later.
+    pub(in crate::machine) fn create_element(&mut self, element: Value, props: Value) -> Completion {
+        let tag = if let Value::String(tag) = element { Some(self.text(tag)) } else { None };
+        let entries = props.as_object().map_or(Vec::new(), |props| self.object(props).properties.entries().to_vec());
+        for (key, _) in entries {
+            let (label, value) = (self.key_text(key), self.get(props, key)?);
+            let name = match (label.strip_prefix("on"), &tag) {
+                (Some(event), Some(tag)) => format!("{} on {tag}", event.to_lowercase()),
+                _ => label,
+            };
+            self.escape(value, &Delivery { fallback_name: Some(name), ..Delivery::later() })?;
+        }
+        self.escape(element, &Delivery::later())?;
+        Ok(self.unknown(Types::OBJECT | Types::NOT_THENABLE))
+    }
+
+    /// `unknown.onload = f`
+    pub(super) fn hand_over_as_handler(&mut self, key: Key, value: Value) -> Completion<()> {
+        if !self.is_callable(value) {
+            return Ok(());
+        }
+        let name = self.key_text(key);
+        let timing = if name.starts_with("on") { Timing::Task } else { Timing::Any };
+        self.escape(value, &Delivery { timing, fallback_name: Some(name), ..Delivery::unmodelled(self) })
+    }
+
+    pub(in crate::machine) fn return_to_unseen(&mut self, outcome: Outcome) -> Completion<()> {
+        match outcome {
+            Outcome::Fulfilled(Value::Object(generator)) if self.coroutine(generator).is_some() => {
+                let consume = self.get_named(id::INTRINSICS.into(), "$consume")?;
+                self.call(consume, Value::Undefined, &[generator.into()])
+                    .map(drop)
+                    .or_else(|abort| self.catch(abort).map(drop))
+            }
+            Outcome::Fulfilled(value) => {
+                // Only a returned function is likely to be called at once; an instance's methods are occasions apart.
+                self.escape(value, &if self.is_callable(value) { Delivery::returned() } else { Delivery::apart() })
+            }
+            Outcome::Rejected(error) if self.state.unseen_error == Some(error) => Err(self.halt(Halt::Dropped)),
+            // The caller may well catch it.
+            Outcome::Rejected(_) => Ok(()),
+        }
+    }
+
+    /// Whether a value may be a promise whose timing is unknown.
+    pub fn is_unseen_thenable(&self, value: Value) -> bool {
+        match value {
+            Value::Unknown(_) => self.may_be_object(value) && !self.types_of(value).contains(Types::NOT_THENABLE),
+            Value::Object(id) => self.promise(id).is_some() && self.object(id).flags.contains(Flags::OPEN),
+            _ => false,
+        }
+    }
+}
