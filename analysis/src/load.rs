@@ -34,9 +34,13 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
     let package_type = || request.loader.package_type(request.path.filter(|_| request.kind != FileKind::Markdown)?);
     let mut scripts = Vec::new();
     for script in &program.scripts {
-        let parsed = source::parse(request.text, script)?;
+        let mut parsed = source::parse(request.text, script)?;
         let forced = options.module_kind.filter(|_| !parsed.has_module_syntax && !is_page);
         let kind = forced.unwrap_or_else(|| module_kind(script, &parsed, package_type));
+        // A module reads `await (x)` differently, and is strict.
+        if kind == ModuleKind::Module && !parsed.has_module_syntax && script.module_kind != Some(kind) {
+            parsed = source::parse(request.text, &Script { module_kind: Some(kind), ..*script })?;
+        }
         scripts.push((parsed, kind));
     }
     let chosen = options.host.or(is_page.then_some(Host::Browser));
