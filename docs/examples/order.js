@@ -1,6 +1,6 @@
 async function load() {
   console.log("load starts");
-  await null;
+  await Promise.resolve();
   console.log("load resumes");
 }
 

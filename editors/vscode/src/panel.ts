@@ -6,6 +6,9 @@ import { follow } from "./follow";
 import { moveTo } from "./prints";
 import { messageOf, type Server } from "./server";
 
+/** As declared in server/src/page/data.d.ts. */
+type PageMessage = { ready: true } | { running: number | null } | { jump: number };
+
 /** By the URI of their source. */
 const panels = new Map<string, vscode.WebviewPanel>();
 
@@ -34,14 +37,26 @@ export async function openPanel(server: Server, { document: { uri }, viewColumn 
     );
     if (!token.isCancellationRequested) await panel.webview.postMessage(message);
   };
+  const highlight = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor("editor.stackFrameHighlightBackground"),
+  });
+  const markRunning = (line: number | null) => {
+    const ranges = line && panel.visible ? [new vscode.Range(line - 1, 0, line - 1, 0)] : [];
+    for (const editor of editorsOf(uri)) editor.setDecorations(highlight, ranges);
+  };
   const listeners = vscode.Disposable.from(
+    highlight,
+    panel.onDidChangeViewState(() => panel.visible || markRunning(null)),
     follow(
       (changed) => changed.toString() === key,
       () => void refresh(),
     ),
-    panel.webview.onDidReceiveMessage((message: { line: number } | { ready: true }) => {
+    panel.webview.onDidReceiveMessage((message: PageMessage) => {
+      if ("running" in message) return markRunning(message.running);
+      if ("jump" in message) return jump(uri, message.jump, viewColumn);
       // A page that has just loaded may have missed edits.
-      return "ready" in message ? refresh() : jump(uri, message.line, viewColumn);
+      return refresh();
     }),
   );
   panel.onDidDispose(() => {
@@ -52,9 +67,12 @@ export async function openPanel(server: Server, { document: { uri }, viewColumn 
   panel.webview.html = html;
 }
 
+function editorsOf(uri: vscode.Uri): vscode.TextEditor[] {
+  return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === uri.toString());
+}
+
 async function jump(uri: vscode.Uri, line: number, fallback: vscode.ViewColumn | undefined): Promise<void> {
-  const visible = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString());
-  const editor = await vscode.window.showTextDocument(uri, { viewColumn: visible?.viewColumn ?? fallback });
+  const editor = await vscode.window.showTextDocument(uri, { viewColumn: editorsOf(uri)[0]?.viewColumn ?? fallback });
   const text = editor.document.lineAt(Math.min(line, editor.document.lineCount) - 1);
   moveTo(editor, new vscode.Position(text.lineNumber, text.firstNonWhitespaceCharacterIndex));
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
+import { LanguageClient, RequestType } from "vscode-languageclient/node";
 import type { Results, Status } from "./protocol";
 
 const LANGUAGES = ["javascript", "javascriptreact", "typescript", "typescriptreact", "html", "vue", "markdown"];
@@ -53,7 +53,8 @@ export class Server {
   ): Promise<Results[Method]> {
     await this.starting;
     if (!this.client) throw new Error("The looplens server is not running.");
-    return this.client.sendRequest(method, { textDocument: { uri: uri.toString() } }, cancellation);
+    const type = new RequestType<object, Results[Method], void>(method);
+    return this.client.sendRequest(type, { textDocument: { uri: uri.toString() } }, cancellation);
   }
 
   private async start(): Promise<void> {

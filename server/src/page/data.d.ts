@@ -50,5 +50,8 @@ interface OutputLine {
 /** What the VS Code panel posts after an edit: fresh data, or why there is none. */
 type EditorMessage = { data: PageData } | { stale: string };
 
+/** What the page posts to VS Code: that it has loaded, the line that is running, or a line to go to. */
+type PageMessage = { ready: true } | { running: number | null } | { jump: number };
+
 /** Defined only inside a VS Code webview. */
-declare const acquireVsCodeApi: (() => { postMessage(message: { line: number } | { ready: true }): void }) | undefined;
+declare const acquireVsCodeApi: (() => { postMessage(message: PageMessage): void }) | undefined;

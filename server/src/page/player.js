@@ -124,6 +124,7 @@ function show(wanted) {
   sourceView.show(step, printed);
   machineView.show(step, Math.abs(position - previous) === 1);
   showOutput(printed);
+  editor?.postMessage({ running: step.line });
 }
 
 /** @param {number} wanted */
@@ -181,7 +182,7 @@ function onClick({ target, detail: clicks }) {
   if (!(clicked instanceof HTMLElement)) return;
   const line = Number(clicked.dataset.line);
   if (clicked.dataset.print) seek(stepOfPrint(Number(clicked.dataset.print)));
-  else if (editor) editor.postMessage({ line });
+  else if (editor) editor.postMessage({ jump: line });
   else if (clicked.matches(".chip")) sourceView.point(line);
   else seekLine(line);
 }

@@ -8,10 +8,12 @@ M.hosts = { "auto", "node", "browser", "node10" }
 ---@param timeline table
 ---@return string
 local function describe(print, timeline)
-  local name = timeline.name and timeline.name .. " " or ""
+  -- A JSON null is nil in Neovim 0.11, and vim.NIL later.
+  local text = type(print.text) == "string" and print.text or "(text not known)"
+  local name = type(timeline.name) == "string" and timeline.name .. " " or ""
   local range = print.last > print.first and "~" .. print.last or ""
   local mark = print.repeats and "+" or print.maybe and "?" or ""
-  return ("%s#%d%s%s %s: %s"):format(name, print.first, range, mark, print.queue, print.text or "(text not known)")
+  return ("%s#%d%s%s %s: %s"):format(name, print.first, range, mark, print.queue, text)
 end
 
 ---Fills the location list with the current buffer's prints, timeline by timeline, in print order.
