@@ -18,7 +18,9 @@ function startHelix(context, file, editLanguages = (text) => text) {
 }
 
 function hintsBecome(helix, expected) {
-  return eventually(() => assert.deepEqual(helix.screen().match(/#\d.*?(?=(, (0|100))?\)?;)/g), expected, helix.screen()));
+  // On a plain screen, a hint runs from its `#` to the rest of its statement: a timer's delay, or the semicolon.
+  const hint = /#\d.*?(?=(, (0|100))?\)?;)/g;
+  return eventually(() => assert.deepEqual(helix.screen().match(hint), expected, helix.screen()));
 }
 
 test("Helix shows hints and a hover", async (context) => {
