@@ -2,10 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::trace::Simulation;
+use rustc_hash::FxHashMap;
+
+use crate::explore::OnTimeline;
+use crate::trace::{Event, Simulation};
+use crate::{LineIndex, RecordedTimeline, Recording};
 use crate::{
     Error, FileKind, Host, Hover, ModuleKind, Options, Report, Request, Span, explore, load, report, rules, source,
 };
+
+/// Keeps the step-through page small enough to open at once.
+const MOST_RECORDED_STEPS: usize = 12_000;
 
 /// Predicts a file's output, and finds its pitfalls if asked to.
 pub fn analyze(request: &Request) -> Result<Report, Error> {
@@ -44,8 +51,34 @@ pub fn hover(request: &Request, offset: u32) -> Result<Option<Hover>, Error> {
     Ok(report::explain(&request, &simulation, offset, &elsewhere))
 }
 
+/// Steps through each timeline that prints.
+pub fn record(request: &Request) -> Result<Recording, Error> {
+    let options = Options { focus: None, find_pitfalls: false, ..request.options.clone() };
+    let lines = LineIndex::new(request.text);
+    let (mut steps_left, mut programs) = (MOST_RECORDED_STEPS, 0);
+    let mut recorded = FxHashMap::default();
+    let (simulations, _) = simulate_with(&Request { options: &options, ..*request }, &mut |vm, start, function, graph| {
+        programs += usize::from(function.is_none());
+        let mut events = graph.nodes.iter().flatten().flat_map(|edge| &edge.events);
+        if function.is_none() || events.any(|event| matches!(event, Event::Print(_))) {
+            recorded.insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
+        }
+    })?;
+    let traces = simulations.iter().enumerate().flat_map(|(program, each)| each.timelines.iter().map(move |trace| (program, trace)));
+    let timelines = traces.filter_map(|(program, trace)| {
+        let runs = recorded.remove(&(program, trace.function)).filter(|runs| !runs.is_empty())?;
+        Some(RecordedTimeline { name: trace.name.clone(), line: lines.line_of(trace.span.start) + 1, runs })
+    });
+    let host = simulations.first().map(|first| first.host).or(options.host).unwrap_or(Host::Node);
+    Ok(Recording { host, timelines: timelines.collect() })
+}
+
 /// Each program in the file, and the other files that they read.
 pub(crate) fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
+    simulate_with(request, &mut |_, _, _, _| {})
+}
+
+fn simulate_with(request: &Request, on_timeline: &mut OnTimeline) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
     let (mut simulations, mut imports) = (Vec::new(), Vec::new());
     let text = request.text.into();
     let is_markdown = request.kind == FileKind::Markdown;
@@ -54,7 +87,7 @@ pub(crate) fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBu
             continue;
         }
         match load::program(request, program) {
-            Ok(loaded) => simulations.push(explore::simulate(request, &text, loaded, &mut imports)?),
+            Ok(loaded) => simulations.push(explore::simulate(request, &text, loaded, &mut imports, on_timeline)?),
             // A tutorial's fences are often fragments.
             Err(Error::Syntax { .. }) if is_markdown => {}
             Err(error) => return Err(error),

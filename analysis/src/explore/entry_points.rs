@@ -20,6 +20,7 @@ struct Timeline {
 
 struct Planner<'v, 'a> {
     vm: &'v mut Vm<'a>,
+    on_timeline: &'v mut super::OnTimeline<'v>,
     /// The first is the top level's.
     legacies: Vec<Legacy>,
     /// How many legacies `instances` covers.
@@ -31,7 +32,7 @@ struct Planner<'v, 'a> {
 }
 
 /// Returns the top level's graph, the functions' timelines, and whether none was left out for the sake of a focus.
-pub fn explore_functions(vm: &mut Vm, top_level: Explored) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
+pub fn explore_functions(vm: &mut Vm, top_level: Explored, on_timeline: &mut super::OnTimeline) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
     let Explored { graph, complete, remains, .. } = top_level;
     let own_units = (0..vm.program.units.len() as u32).take_while(|&unit| vm.is_own(unit));
     let all: Vec<CodeId> = own_units
@@ -43,6 +44,7 @@ pub fn explore_functions(vm: &mut Vm, top_level: Explored) -> Result<(Graph, Vec
         .collect();
     let mut planner = Planner {
         vm,
+        on_timeline,
         legacies: vec![Legacy::new(remains)],
         indexed: 0,
         instances: FxHashMap::default(),
@@ -234,7 +236,12 @@ impl Planner<'_, '_> {
         vm.set_budget(budget);
         vm.segment = Segment::default();
         let explored = match entry_state::prepare(vm, &mut self.legacies, code, &instances, timing) {
-            Ok(()) => search::explore(vm, &vm.state.clone(), budget)?,
+            Ok(()) => {
+                let start = vm.state.clone();
+                let explored = search::explore(vm, &start, budget)?;
+                (self.on_timeline)(vm, &start, Some(vm.program.locate(code)), &explored.graph);
+                explored
+            }
             Err(_) => {
                 let stop = match vm.halted.take() {
                     Some(Halt::Cancelled) => return Err(Error::Cancelled),

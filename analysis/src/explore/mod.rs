@@ -3,6 +3,7 @@
 mod entry_points;
 mod entry_state;
 mod merge;
+pub mod record;
 mod search;
 mod signature;
 
@@ -10,10 +11,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::load::Loaded;
-use crate::machine::{Budget, Vm};
+use crate::machine::{Budget, State, Vm};
 use crate::source::Goal;
-use crate::trace::{LoadedUnit, Simulation, TimelineTrace, UnitOrigin};
+use crate::trace::{FunctionRef, Graph, LoadedUnit, Simulation, TimelineTrace, UnitOrigin};
 use crate::{Error, Request};
+
+/// Told of each timeline once it has been explored, with its starting state and its function.
+pub type OnTimeline<'a> = dyn FnMut(&mut Vm, &State, Option<FunctionRef>, &Graph) + 'a;
 
 /// `imports` gains the files that the program reads.
 pub fn simulate(
@@ -21,6 +25,7 @@ pub fn simulate(
     text: &Arc<str>,
     mut loaded: Loaded,
     imports: &mut Vec<PathBuf>,
+    on_timeline: &mut OnTimeline,
 ) -> Result<Simulation, Error> {
     let (mut vm, top_level) = loop {
         let mut vm = machine_at_start(request, text, &loaded);
@@ -29,11 +34,12 @@ pub fn simulate(
         imports.extend_from_slice(vm.imported_files());
         // An import is no reason to know less about the file itself.
         if explored.complete || vm.imported_files().is_empty() {
+            on_timeline(&mut vm, &start, None, &explored.graph);
             break (vm, explored);
         }
         loaded.surroundings.leave_imports_unseen = true;
     };
-    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level)?;
+    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level, on_timeline)?;
     let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
     imports.extend_from_slice(vm.imported_files());
     imports.sort();

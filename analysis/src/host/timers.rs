@@ -176,10 +176,6 @@ impl Timers {
         self.by_expiry.iter().flat_map(|(_, key)| &self.lists[key].entries)
     }
 
-    pub fn contains(&self, timer: ObjId) -> bool {
-        self.lists_of.contains_key(&timer)
-    }
-
     /// `alone` keeps it from following the timers set since `start` merely because their delay is no longer.
     pub fn add(&mut self, clock: &mut Clock, timer: ObjId, delay: Delay, start: Start, alone: bool) {
         let serial = clock.next_serial();

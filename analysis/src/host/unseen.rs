@@ -34,7 +34,7 @@ pub struct PendingPromise {
     /// The microtasks that were queued before it, and so run before its reactions can.
     behind: u32,
     delayed: bool,
-    pub context: Context,
+    context: Context,
 }
 
 #[derive(Clone, Hash)]
@@ -46,7 +46,7 @@ pub struct Callback {
     called: bool,
     /// A model says that it will be called.
     certain: bool,
-    pub context: Context,
+    context: Context,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,12 @@ pub struct Pick {
 impl Unseen {
     pub fn len(&self) -> usize {
         self.promises.len() + self.callbacks.len()
+    }
+
+    /// For each thing that unseen code has yet to do, how it came to be waited for.
+    pub fn contexts(&self) -> impl Iterator<Item = Context> {
+        let callbacks = self.callbacks.iter().filter(|callback| callback.calls_left > 0);
+        self.promises.iter().map(|pending| pending.context).chain(callbacks.map(|callback| callback.context))
     }
 
     pub fn note_microtask(&mut self) {

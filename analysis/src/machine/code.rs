@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::liveness::Liveness;
+use super::quick::{self, Quick};
 use super::{BigId, Key, Sharing, Value, Vm};
 use crate::Span;
 use crate::bytecode::{BindingKind, Constant, Function, FunctionKind, Op, Site, Unit, Usage};
@@ -18,7 +19,7 @@ pub struct Code {
     pub id: CodeId,
     pub at: FunctionRef,
     pub unit: Arc<Unit>,
-    pub ops: Box<[Op]>,
+    pub(super) ops: Box<[Quick]>,
     pub constants: Box<[Value]>,
     /// Each string constant as a property key.
     pub keys: Box<[Key]>,
@@ -156,14 +157,14 @@ impl Vm<'_> {
                 }
             })
             .collect();
-        let keys = (constants.iter())
+        let keys: Box<[Key]> = (constants.iter())
             .map(|constant| if let Value::String(text) = constant { self.strings.key(*text) } else { Key::Index(0) })
             .collect();
         let is_class = matches!(function.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor);
         let code = Rc::new(Code {
             id,
             at,
-            ops: function.ops.as_slice().into(),
+            ops: quick::fuse(&function.ops, &constants, &keys),
             constants,
             keys,
             params: function.params,

@@ -3,134 +3,306 @@
 //! Anything else is left, unstarted, for `Vm::step`, which defines what every instruction means.
 
 use super::call::DEEPEST_CALL;
+use super::iteration::IteratorRecord;
 use super::operator::on_numbers;
-use super::{Cell, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Property, Slot, Value, Vm, name};
-use crate::bytecode::{Op, UnaryOp};
+use super::quick::Quick;
+use super::{Attributes, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Property, Slot, Value, Vm, name};
+use crate::bytecode::UnaryOp;
+
+/// Why the loop has left a frame.
+enum Exit {
+    Slow,
+    Call(usize),
+    Return,
+}
 
 impl Vm<'_> {
     pub(super) fn run_simple_instructions(&mut self, floor: usize) {
         let super::State { heap, stack, frames, .. } = &mut self.state;
-        let mut fuel = self.fuel;
-        'frame: loop {
+        loop {
             let depth = frames.len();
-            let Some(frame) = frames.last_mut() else { break };
-            let code = &*frame.code;
-            let (ops, base) = (&*code.ops, frame.base as usize);
-            let mut pc = frame.pc as usize;
-            loop {
-                fuel -= 1;
-                match ops[pc] {
-                    Op::Undefined => stack.push(Value::Undefined),
-                    Op::Int(number) => stack.push(Value::Number(number.into())),
-                    Op::Const(index) => stack.push(code.constants[index as usize]),
-                    Op::Pop => drop(stack.pop()),
-                    Op::Dup => stack.push(stack[stack.len() - 1]),
-                    Op::GetLocal(slot) => stack.push(stack[base + slot as usize]),
-                    Op::SetLocal(slot) => stack[base + slot as usize] = stack.pop().unwrap_or_default(),
-                    Op::GetCell(slot) => {
-                        match stack[base + slot as usize].as_object().and_then(|id| plain_cell(heap, id)) {
-                            Some(value) => stack.push(value),
-                            None => break,
-                        }
+            let Some(frame) = frames.last_mut() else { return };
+            match run_frame(frame, stack, heap, &mut self.fuel, &mut self.budget.bytes) {
+                Exit::Call(argc) if self.fuel > 0 && frame.doubts.is_none() && depth < DEEPEST_CALL => {
+                    let base = stack.len() - argc;
+                    let Value::Object(callee) = stack[base - 2] else { return };
+                    let Kind::Closure(closure) = &heap[callee].kind else { return };
+                    let Some(code) = self.program.linked[closure.code.0 as usize].as_ref().filter(|code| code.simple_call) else {
+                        return;
+                    };
+                    self.fuel -= i64::from(code.slots);
+                    stack.truncate(base + code.params as usize);
+                    while stack.len() < base + code.slots as usize {
+                        stack.push(Value::Undefined);
                     }
-                    Op::GetCapture(index) => {
-                        let Kind::Closure(closure) = &heap[frame.callee].kind else { break };
-                        let Some(value) = plain_cell(heap, closure.captures[index as usize]) else { break };
-                        stack.push(value);
-                    }
-                    Op::CheckInitialized(_) if stack.last() != Some(&Value::Hole) => {}
-                    Op::Binary(op) => {
-                        let [.., Value::Number(a), Value::Number(b)] = stack[..] else { break };
-                        let Some(result) = on_numbers(op, a, b) else { break };
-                        stack.truncate(stack.len() - 2);
-                        stack.push(result);
-                    }
-                    Op::Unary(op) => match (op, stack.last_mut()) {
-                        (UnaryOp::Increment, Some(Value::Number(number))) => *number += 1.0,
-                        (UnaryOp::Decrement, Some(Value::Number(number))) => *number -= 1.0,
-                        (UnaryOp::ToNumeric, Some(Value::Number(_))) => {}
-                        _ => break,
-                    },
-                    Op::Jump(target) if fuel > 0 => {
-                        pc = target as usize;
-                        continue;
-                    }
-                    op @ (Op::JumpIfFalse(target) | Op::JumpIfTrue(target)) if fuel > 0 => {
-                        let Some(&Value::Bool(condition)) = stack.last() else { break };
-                        stack.pop();
-                        if condition == matches!(op, Op::JumpIfTrue(_)) {
-                            pc = target as usize;
-                            continue;
-                        }
-                    }
-                    Op::LoopEnter(_) | Op::LoopTurn(_) if frame.doubts.is_none() => {}
-                    Op::GetProp(key) => {
-                        let Some(top @ &mut Value::Object(id)) = stack.last_mut() else { break };
-                        let Some(value) = plain_property(heap, id, code.keys[key as usize]) else { break };
-                        *top = value;
-                    }
-                    Op::Call { argc, .. } if fuel > 0 && frame.doubts.is_none() && depth < DEEPEST_CALL => {
-                        let base = stack.len() - argc as usize;
-                        let Value::Object(callee) = stack[base - 2] else { break };
-                        let Kind::Closure(closure) = &heap[callee].kind else { break };
-                        let Some(code) = self.program.linked[closure.code.0 as usize].as_ref() else { break };
-                        if !code.simple_call {
-                            break;
-                        }
-                        fuel -= i64::from(code.slots);
-                        stack.truncate(base + code.params as usize);
-                        stack.resize(base + code.slots as usize, Value::Undefined);
-                        frame.pc = pc as u32 + 1;
-                        frames.push(Frame {
-                            code: code.clone(),
-                            pc: 0,
-                            base: base as u32,
-                            callee,
-                            new_target: None,
-                            coroutine: None,
-                            then: Continuation::Push,
-                            doubts: None,
-                        });
-                        continue 'frame;
-                    }
-                    Op::Return
-                        if depth > floor + 1
-                            && matches!(frame.then, Continuation::Push)
-                            && !code.is_async
-                            && frame.coroutine.is_none() =>
-                    {
-                        stack[base - 2] = stack[stack.len() - 1];
-                        stack.truncate(base - 1);
-                        frames.pop();
-                        continue 'frame;
-                    }
-                    _ => break,
+                    frame.pc += 1;
+                    let (code, base, then) = (code.clone(), base as u32, Continuation::Push);
+                    frames.push(Frame { code, pc: 0, base, callee, new_target: None, coroutine: None, then, doubts: None });
                 }
+                Exit::Return
+                    if depth > floor + 1
+                        && matches!(frame.then, Continuation::Push)
+                        && !frame.code.is_async
+                        && frame.coroutine.is_none() =>
+                {
+                    let base = frame.base as usize;
+                    stack[base - 2] = copy(&stack[stack.len() - 1]);
+                    stack.truncate(base - 1);
+                    frames.truncate(depth - 1);
+                }
+                _ => return,
+            }
+        }
+    }
+}
+
+/// A number that was just written in two parts is slow to read back as one block.
+#[inline(always)]
+fn copy(value: &Value) -> Value {
+    match *value {
+        Value::Number(number) => Value::Number(number),
+        Value::Object(id) => Value::Object(id),
+        other => other,
+    }
+}
+
+#[inline(always)]
+fn run_frame(frame: &mut Frame, stack: &mut Vec<Value>, heap: &mut Heap, tank: &mut i64, bytes: &mut i64) -> Exit {
+    let code = &*frame.code;
+    let (ops, base) = (&*code.ops, frame.base as usize);
+    let (mut pc, mut fuel) = (frame.pc as usize, *tank);
+    macro_rules! or_slow {
+        ($option:expr) => {
+            match $option {
+                Some(value) => value,
+                None => break Exit::Slow,
+            }
+        };
+    }
+    macro_rules! number {
+        ($value:expr) => {
+            match $value {
+                Value::Number(number) => number,
+                _ => break Exit::Slow,
+            }
+        };
+    }
+    macro_rules! jump_unless {
+        ($result:expr, $target:expr) => {
+            match $result {
+                Some(Value::Bool(true)) => pc += 3,
+                Some(Value::Bool(false)) if fuel > 0 => pc = ($target as usize).wrapping_sub(1),
+                _ => break Exit::Slow,
+            }
+        };
+    }
+    let exit = loop {
+        fuel -= 1;
+        let top = stack.len() - 1;
+        match ops[pc] {
+            Quick::Slow => break Exit::Slow,
+            Quick::Undefined => stack.push(Value::Undefined),
+            Quick::Bool(value) => stack.push(Value::Bool(value)),
+            Quick::Number(number) => stack.push(Value::Number(number)),
+            Quick::Const(index) => stack.push(code.constants[index as usize]),
+            Quick::Pop => stack.truncate(top),
+            Quick::Dup => stack.push(copy(&stack[top])),
+            Quick::This => stack.push(or_slow!(stack[base - 1].as_object()).into()),
+            Quick::GetLocal(slot) => stack.push(copy(&stack[base + slot as usize])),
+            Quick::SetLocal(slot) => {
+                stack[base + slot as usize] = copy(&stack[top]);
+                stack.truncate(top);
+            }
+            Quick::GetCell { slot, width } => {
+                stack.push(or_slow!(stack[base + slot as usize].as_object().and_then(|cell| read_cell(heap, cell))));
+                pc += usize::from(width) - 1;
+            }
+            Quick::GetCapture { index, width } => {
+                stack.push(or_slow!(capture(heap, frame.callee, index).and_then(|cell| read_cell(heap, cell))));
+                pc += usize::from(width) - 1;
+            }
+            Quick::SetCell(slot) => {
+                or_slow!(stack[base + slot as usize].as_object().and_then(|cell| write_cell(heap, cell, &stack[top])));
+                stack.truncate(top);
+            }
+            Quick::SetCapture(index) => {
+                or_slow!(capture(heap, frame.callee, index).and_then(|cell| write_cell(heap, cell, &stack[top])));
+                stack.truncate(top);
+            }
+            Quick::Binary(op) => {
+                stack[top - 1] = or_slow!(on_numbers(op, number!(stack[top - 1]), number!(stack[top])));
+                stack.truncate(top);
+            }
+            Quick::BinaryNumber(op, right) => {
+                stack[top] = or_slow!(on_numbers(op, number!(stack[top]), right));
                 pc += 1;
             }
-            frame.pc = pc as u32;
-            break;
+            Quick::BinaryLocal(op, slot) => {
+                stack[top] = or_slow!(on_numbers(op, number!(stack[top]), number!(stack[base + slot as usize])));
+                pc += 1;
+            }
+            Quick::LocalBinaryNumber(op, slot, right) => {
+                stack.push(or_slow!(on_numbers(op, number!(stack[base + usize::from(slot)]), right)));
+                pc += 2;
+            }
+            Quick::LocalBinaryLocal(op, left, right) => {
+                let (left, right) = (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
+                stack.push(or_slow!(on_numbers(op, left, right)));
+                pc += 2;
+            }
+            Quick::Unary(op) => match (op, &mut stack[top]) {
+                (UnaryOp::Increment, Value::Number(number)) => *number += 1.0,
+                (UnaryOp::Decrement, Value::Number(number)) => *number -= 1.0,
+                (UnaryOp::Negate, Value::Number(number)) => *number = -*number,
+                (UnaryOp::Not, Value::Bool(value)) => *value = !*value,
+                (UnaryOp::ToNumeric, Value::Number(_)) => {}
+                _ => break Exit::Slow,
+            },
+            Quick::AddToLocal(slot, amount) => {
+                let Value::Number(number) = &mut stack[base + slot as usize] else { break Exit::Slow };
+                *number += amount;
+                pc += 2;
+            }
+            Quick::Jump(target) if fuel > 0 => pc = (target as usize).wrapping_sub(1),
+            Quick::JumpIf(wanted, target) if fuel > 0 => {
+                let Value::Bool(condition) = stack[top] else { break Exit::Slow };
+                stack.truncate(top);
+                if condition == wanted {
+                    pc = (target as usize).wrapping_sub(1);
+                }
+            }
+            Quick::Jump(_) | Quick::JumpIf(..) => break Exit::Slow,
+            Quick::UnlessLocalNumber { op, slot, number, target } => {
+                jump_unless!(on_numbers(op, number!(stack[base + usize::from(slot)]), number.into()), target);
+            }
+            Quick::UnlessLocalLocal { op, left, right, target } => {
+                let (left, right) = (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
+                jump_unless!(on_numbers(op, left, right), target);
+            }
+            Quick::LoopMark if frame.doubts.is_none() => {}
+            Quick::LoopMark => break Exit::Slow,
+            Quick::GetProp(key) => stack[top] = or_slow!(read_property(heap, &stack[top], key)),
+            Quick::GetLocalProp(slot, key) => {
+                stack.push(or_slow!(read_property(heap, &stack[base + slot as usize], key)));
+                pc += 1;
+            }
+            Quick::GetMethod(key) => {
+                let (method, receiver) = (or_slow!(read_property(heap, &stack[top], key)), copy(&stack[top]));
+                stack[top] = method;
+                stack.push(receiver);
+            }
+            Quick::SetProp(key) => {
+                or_slow!(write_property(heap, &stack[top - 1], key, &stack[top]));
+                stack[top - 1] = copy(&stack[top]);
+                stack.truncate(top);
+            }
+            Quick::InitProp(key) => {
+                let object = or_slow!(stack[top - 1].as_object().filter(|&id| is_plain(heap, id)));
+                heap.get_mut(object).properties.insert(key, Property::data(copy(&stack[top]), Attributes::all()));
+                *bytes -= 32;
+                stack.truncate(top);
+            }
+            Quick::GetElem => {
+                stack[top - 1] = or_slow!(element(heap, &stack[top - 1], &stack[top])).2;
+                stack.truncate(top);
+            }
+            Quick::SetElem => {
+                let (array, index, _) = or_slow!(element(heap, &stack[top - 2], &stack[top - 1]));
+                if let Kind::Array(items) = &mut heap.get_mut(array).kind {
+                    items[index] = copy(&stack[top]);
+                }
+                stack[top - 2] = copy(&stack[top]);
+                stack.truncate(top - 1);
+            }
+            Quick::NextOfArray => stack[top] = or_slow!(next_of_array(heap, &stack[top])),
+            Quick::Call(argc) => break Exit::Call(argc.into()),
+            Quick::Return => break Exit::Return,
         }
-        self.fuel = fuel;
+        pc = pc.wrapping_add(1);
+    };
+    (frame.pc, *tank) = (pc as u32, fuel);
+    exit
+}
+
+#[inline(always)]
+fn capture(heap: &Heap, callee: ObjId, index: u32) -> Option<ObjId> {
+    if let Kind::Closure(closure) = &heap[callee].kind { closure.captures.get(index as usize).copied() } else { None }
+}
+
+#[inline(always)]
+fn read_cell(heap: &Heap, id: ObjId) -> Option<Value> {
+    let object = &heap[id];
+    match &object.kind {
+        Kind::Cell(cell) if (object.flags - Flags::INTERNAL).is_empty() && !matches!(cell.value, Value::Hole) => Some(copy(&cell.value)),
+        _ => None,
     }
 }
 
-#[inline]
-fn plain_cell(heap: &Heap, id: ObjId) -> Option<Value> {
-    let object = &heap[id];
-    match object.kind {
-        Kind::Cell(Cell { value, .. }) if !object.flags.contains(Flags::OPEN) => Some(value),
+#[inline(always)]
+fn write_cell(heap: &mut Heap, id: ObjId, value: &Value) -> Option<()> {
+    (heap[id].flags - Flags::INTERNAL).is_empty().then_some(())?;
+    let Kind::Cell(cell) = &mut heap.get_mut(id).kind else { return None };
+    cell.value = copy(value);
+    Some(())
+}
+
+#[inline(always)]
+fn is_plain(heap: &Heap, id: ObjId) -> bool {
+    matches!(heap[id].kind, Kind::Plain) && (heap[id].flags - Flags::INTERNAL).is_empty()
+}
+
+/// A data property of an object or of one of its nearest prototypes.
+#[inline(always)]
+fn read_property(heap: &Heap, object: &Value, key: Key) -> Option<Value> {
+    let mut id = object.as_object()?;
+    for _ in 0..4 {
+        let object = &heap[id];
+        match (&object.kind, key) {
+            _ if object.flags.intersects(Flags::OPEN | Flags::SAMPLED | Flags::UNFURNISHED) => return None,
+            (Kind::Array(items), name::LENGTH) => return Some(items.len().into()),
+            (Kind::Proxy { .. }, _) | (_, Key::Index(_)) => return None,
+            _ => {}
+        }
+        match object.properties.get(key) {
+            Some(Property { slot: Slot::Data(value), .. }) => return Some(copy(value)),
+            Some(_) => return None,
+            None => id = object.proto?,
+        }
+    }
+    None
+}
+
+/// Overwrites a plain object's own data property.
+#[inline(always)]
+fn write_property(heap: &mut Heap, object: &Value, key: Key, value: &Value) -> Option<()> {
+    let id = object.as_object().filter(|&id| is_plain(heap, id) && id != crate::builtins::id::GLOBAL)?;
+    let position = heap[id].properties.position(key)?;
+    let property = &heap[id].properties.entries()[position].1;
+    (matches!(property.slot, Slot::Data(_)) && property.attributes.contains(Attributes::WRITABLE)).then_some(())?;
+    heap.get_mut(id).properties.at_mut(position).slot = Slot::Data(copy(value));
+    Some(())
+}
+
+/// An element that is present in a known array, with its place.
+#[inline(always)]
+fn element(heap: &Heap, array: &Value, index: &Value) -> Option<(ObjId, usize, Value)> {
+    let (&Value::Object(id), &Value::Number(number)) = (array, index) else { return None };
+    let (object, index) = (&heap[id], number as u32);
+    match &object.kind {
+        Kind::Array(items) if f64::from(index) == number && !object.is_vague() => {
+            items.get(index as usize).filter(|item| !matches!(item, Value::Hole)).map(|item| (id, index as usize, copy(item)))
+        }
         _ => None,
     }
 }
 
 #[inline]
-fn plain_property(heap: &Heap, id: ObjId, key: Key) -> Option<Value> {
-    let object = &heap[id];
-    match (&object.kind, object.properties.get(key)) {
-        _ if object.is_vague() => None,
-        (_, Some(&Property { slot: Slot::Data(value), .. })) => Some(value),
-        (Kind::Array(items), _) if key == name::LENGTH => Some(items.len().into()),
-        _ => None,
+fn next_of_array(heap: &mut Heap, record: &Value) -> Option<Value> {
+    let record = record.as_object()?;
+    let Kind::Iterator(IteratorRecord::Array { array, next }) = heap[record].kind else { return None };
+    let (_, _, item) = element(heap, &array.into(), &Value::Number(next.into()))?;
+    if let Kind::Iterator(IteratorRecord::Array { next, .. }) = &mut heap.get_mut(record).kind {
+        *next += 1;
     }
+    Some(item)
 }

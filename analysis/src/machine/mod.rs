@@ -21,8 +21,10 @@ mod object;
 mod operator;
 mod promise;
 mod property;
+mod quick;
 mod run;
 mod state;
+mod step_log;
 mod strings;
 mod unknown;
 mod value;
@@ -42,6 +44,7 @@ use num_bigint::BigInt;
 pub use object::*;
 pub use promise::{Capability, Handlers, Outcome, Promise, Reaction};
 pub use state::{Continuation, Doubts, Frame, State};
+pub use step_log::StepLog;
 pub use strings::Strings;
 pub use unknown::*;
 pub use value::*;
@@ -95,6 +98,7 @@ pub struct Vm<'a> {
     /// Explore many pending unknown promises pair by pair rather than in every order.
     pub assume_independence: bool,
     pub assumed_independence: bool,
+    pub step_log: Option<Box<StepLog>>,
 
     exception: Value,
     /// Where the latest exception was first thrown.
@@ -129,6 +133,7 @@ impl<'a> Vm<'a> {
             fuel: 0,
             assume_independence: true,
             assumed_independence: false,
+            step_log: None,
             exception: Value::Undefined,
             thrown_at: None,
             halted: None,

@@ -210,7 +210,7 @@ pub struct Properties {
 
 impl Properties {
     #[inline]
-    fn position(&self, key: Key) -> Option<usize> {
+    pub fn position(&self, key: Key) -> Option<usize> {
         match &self.index {
             None => self.entries.iter().position(|entry| entry.0 == key),
             Some(index) => index.get(&key).map(|&position| position as usize),

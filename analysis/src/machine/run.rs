@@ -8,6 +8,7 @@ impl Vm<'_> {
     pub fn run_segment(&mut self) -> Option<Halt> {
         loop {
             let result = if self.state.frames.is_empty() {
+                self.log_step();
                 self.start_next_job()
             } else {
                 self.segment.advanced = true;
@@ -42,7 +43,11 @@ impl Vm<'_> {
     /// Runs until only `floor` frames remain or, outside any Rust caller, until the segment should end.
     pub(super) fn run(&mut self, floor: usize) -> Completion<()> {
         while self.state.frames.len() > floor && (self.nesting > 0 || self.segment.pause.is_none()) {
-            self.run_simple_instructions(floor);
+            if self.step_log.is_none() {
+                self.run_simple_instructions(floor);
+            } else {
+                self.log_step();
+            }
             if let Err(abort) = self.step() {
                 self.unwind(abort, floor)?;
             }

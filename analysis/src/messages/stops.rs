@@ -36,6 +36,7 @@ messages! {
         en: "microtasks keep queuing more microtasks, so the event loop never moves on",
         zh: "微任务不断加入新的微任务，事件循环无法继续",
     }
+    recording_cut(steps) { en: "only the first {steps} steps are shown", zh: "仅显示前 {steps} 步" }
     not_modelled(feature) { en: "{feature} is not modelled", zh: "尚未模拟 {feature}" }
     uncaught(error) { en: "Uncaught {error}", zh: "未捕获的 {error}" }
     uncaught_unknown() { en: "Uncaught error", zh: "未捕获的错误" }
