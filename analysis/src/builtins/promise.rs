@@ -50,6 +50,7 @@ pub static TABLES: &[Table] = &[
             aware("$promiseSpecies", 1, |vm, call| vm.species_of(call.arg(0), id::PROMISE)),
             aware("$react", 4, react),
             aware("$contest", 0, contest),
+            aware("$isCrowded", 0, |vm, _| Ok(vm.is_crowded().into())),
             aware("$listLike", 2, list_like),
         ],
     ),
@@ -157,9 +158,11 @@ fn react(vm: &mut Vm, call: &Call) -> Completion {
     Ok(Value::Undefined)
 }
 
+/// `$contest()` says that the first of some events matters, and whether they are too many to try in every order.
 fn contest(vm: &mut Vm, _: &Call) -> Completion {
-    vm.state.event_loop.unseen.contested = true;
-    Ok(Value::Undefined)
+    let crowded = vm.is_crowded();
+    vm.state.event_loop.crowd.contested |= !crowded;
+    Ok(crowded.into())
 }
 
 /// `$listLike(items, vague)` copies a model's array for the program. If `vague`, the items are only samples.

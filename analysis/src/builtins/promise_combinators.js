@@ -32,6 +32,17 @@ function combine(constructor, iterable, watch, finish, finishAtOnce = finish) {
 
 const fulfil = (list, { resolve }) => resolve(list);
 
+// A crowd of requests is not tried in every order, so any of them but the last to settle may turn out to have lost.
+function contenders() {
+  const crowded = $contest();
+  let pending = 0;
+  return (resolve) => {
+    if (!crowded) return resolve;
+    pending++;
+    return (value) => (--pending === 0 || $choose(2) === 0 ? resolve(value) : undefined);
+  };
+}
+
 function aggregate(errors) {
   return new $AggregateError(errors, "All promises were rejected");
 }
@@ -41,19 +52,21 @@ return {
     return combine(this, iterable, (promise, record, { reject }) => promise.then((value) => record(value), reject), fulfil);
   },
   allSettled(iterable) {
+    // Each mix of outcomes would otherwise be a state of its own.
+    const entry = $isCrowded() ? (outcome) => ($escape(outcome, "any"), $unknown("object")) : (outcome) => outcome;
     const watch = (promise, record) =>
       promise.then(
-        (value) => record({ status: "fulfilled", value }),
-        (reason) => record({ status: "rejected", reason }),
+        (value) => record(entry({ status: "fulfilled", value })),
+        (reason) => record(entry({ status: "rejected", reason })),
       );
     return combine(this, iterable, watch, fulfil);
   },
   any(iterable) {
-    $contest();
+    const contender = contenders();
     return combine(
       this,
       iterable,
-      (promise, record, { resolve }) => promise.then(resolve, (error) => record(error)),
+      (promise, record, { resolve }) => promise.then(contender(resolve), (error) => record(error)),
       (errors, { reject }) => reject(aggregate(errors)),
       (errors) => {
         throw aggregate(errors);
@@ -61,8 +74,9 @@ return {
     );
   },
   race(iterable) {
-    $contest();
-    return combine(this, iterable, (promise, record, { resolve, reject }) => promise.then(resolve, reject), () => {});
+    const contender = contenders();
+    const watch = (promise, record, { resolve, reject }) => promise.then(contender(resolve), reject);
+    return combine(this, iterable, watch, () => {});
   },
   withResolvers() {
     const { promise, resolve, reject } = $capability(this);

@@ -47,6 +47,8 @@ pub struct Frontier {
     /// The objects from before the first fork that any run has changed. Every signature covers them all.
     changed: Vec<ObjId>,
     pub remains: Remains,
+    /// The search has grown large, so states of one shape join at the first chance.
+    pub hurried: bool,
 }
 
 impl Frontier {
@@ -161,7 +163,8 @@ impl Frontier {
             Pause::Fork if variants.iter().filter(|variant| !variant.probed).count() >= MOST_OF_A_SHAPE => {
                 positions(&|_| true)
             }
-            Pause::Fork if waiting.len() >= MOST_WAITING_BY_VALUES => waiting,
+            Pause::Fork if self.hurried && variants.len() >= MOST_WAITING_BY_FACTS => positions(&|_| true),
+            Pause::Fork if self.hurried || waiting.len() >= MOST_WAITING_BY_VALUES => waiting,
             Pause::Fork if alike.len() >= MOST_WAITING_BY_FACTS => alike,
             Pause::Fork => Vec::new(),
         }

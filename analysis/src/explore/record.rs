@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::host::Thinning;
 use crate::machine::{Answers, Budget, Halt, Segment, State, StepLog, Vm};
 use crate::trace::Event;
 use crate::{LineIndex, OutputLine, RecordedRun};
@@ -15,7 +16,7 @@ const MOST_STEPS_IN_A_RUN: usize = 1_500;
 pub fn record_runs(vm: &mut Vm, start: &State, lines: &LineIndex, steps_left: &mut usize) -> Vec<RecordedRun> {
     let mut runs: Vec<RecordedRun> = Vec::new();
     let mut pending = VecDeque::from([Answers::new()]);
-    vm.assume_independence = false;
+    vm.crowding.thinning = Thinning::Never;
     for _ in 0..MOST_ATTEMPTS {
         let Some(replay) = pending.pop_front().filter(|_| runs.len() < MOST_RUNS && *steps_left > 0) else { break };
         let fixed = replay.len();

@@ -2,6 +2,7 @@
 
 use super::merge::Frontier;
 use crate::Error;
+use crate::host::{Crowding, Thinning};
 use crate::machine::{Budget, Halt, Segment, State, Vm};
 use crate::trace::{Destination, Edge, Graph, Stop, StopReason};
 
@@ -46,18 +47,21 @@ impl Remains {
 }
 
 pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, Error> {
-    for assume_independence in [true, false] {
-        (vm.assume_independence, vm.assumed_independence) = (assume_independence, false);
+    let mut thinning = Thinning::Cautious;
+    loop {
+        vm.crowding = Crowding { thinning, ..Crowding::default() };
         vm.unknowns.common = None;
         vm.set_budget(budget);
-        if let Some(explored) = search(vm, start)? {
+        if let Some(explored) = search(vm, start, budget)? {
             return Ok(explored);
         }
+        let is_small = vm.crowding.thinned && vm.crowding.largest <= 4 && vm.budget.segments > budget.segments * 3 / 4;
+        thinning = if thinning == Thinning::Cautious && is_small { Thinning::Never } else { Thinning::Forced };
     }
-    unreachable!("only a search that assumes independence can find it false")
 }
 
-fn search(vm: &mut Vm, start: &State) -> Result<Option<Explored>, Error> {
+/// `None` where concurrent events call for another kind of thinning.
+fn search(vm: &mut Vm, start: &State, budget: Budget) -> Result<Option<Explored>, Error> {
     let mut frontier = Frontier::new(start.clone());
     let mut stop: Option<Stop> = None;
     let mut complete = true;
@@ -76,6 +80,11 @@ fn search(vm: &mut Vm, start: &State) -> Result<Option<Explored>, Error> {
             segment =
                 finished.next_answers().map(|replay| Segment { replay, drawn: finished.drawn, ..Segment::default() });
             vm.budget.segments -= 1;
+            frontier.hurried = vm.budget.segments < budget.segments * 7 / 8;
+            let may_thin_more = vm.crowding.thinning != Thinning::Forced && vm.crowding.largest > 1;
+            if may_thin_more && vm.budget.segments < budget.segments / 2 {
+                return Ok(None);
+            }
             let to = match halt {
                 Some(Halt::Cancelled) => return Err(Error::Cancelled),
                 Some(Halt::Entangled) => return Ok(None),
@@ -105,7 +114,7 @@ fn search(vm: &mut Vm, start: &State) -> Result<Option<Explored>, Error> {
         }
     }
     let (nodes, remains) = frontier.finish();
-    let graph = Graph { nodes: without_dead_ends(nodes), pairwise_only: vm.assumed_independence };
+    let graph = Graph { nodes: without_dead_ends(nodes), pairwise_only: vm.crowding.thinned };
     let complete = complete && !graph.nodes[0].iter().any(|edge| matches!(edge.to, Destination::Cut(_)));
     Ok(Some(Explored { graph, complete, exhausted: stop.is_some(), remains }))
 }

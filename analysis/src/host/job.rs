@@ -67,8 +67,8 @@ pub struct Task {
     pub usual: Incidental<i64>,
     /// Its place among everything that has been scheduled.
     pub serial: Incidental<u64>,
-    /// See `Unseen::crowd`.
-    pub delayed: bool,
+    /// Held back; see `crowd`.
+    pub held: bool,
 }
 
 impl Vm<'_> {
@@ -106,7 +106,7 @@ impl Vm<'_> {
         let after = |milliseconds: f64| event_loop.clock.now + (milliseconds * 1000.0) as i64;
         let (latest, usual) = (Incidental(within.map(after)), Incidental(after(usual)));
         let serial = Incidental(event_loop.clock.next_serial());
-        event_loop.tasks.push(Task { job, source, queue, latest, usual, serial, delayed: false });
+        event_loop.tasks.push(Task { job, source, queue, latest, usual, serial, held: false });
     }
 
     /// The tasks that lead their sources, by position.

@@ -2,6 +2,7 @@
 
 mod browser;
 mod console;
+mod crowd;
 mod drain;
 pub mod globals;
 mod intrinsics;
@@ -16,6 +17,7 @@ mod unseen;
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 
+pub use crowd::{Crowding, Thinning};
 pub use job::{Action, Context, Job, START, Task};
 pub use timers::{Clock, Timer};
 
@@ -45,6 +47,7 @@ pub struct EventLoop {
     /// The interval whose callback is running, and when that began.
     running_interval: Option<timers::Rearm>,
     pub unseen: unseen::Unseen,
+    pub crowd: crowd::Crowd,
     /// Functions that unseen code can call once the queues have drained; with a queue, their prints count here.
     pub unreleased: Vec<(ObjId, Option<Queue>)>,
     /// Released functions whose effects are yet to be made unknown. That waits until something else is to run.
@@ -104,7 +107,7 @@ impl Hash for EventLoop {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.microtasks, &self.ticks, &self.follow_ups, &self.immediates, &self.tasks).hash(hasher);
         (self.stage, &self.unseen, &self.unreleased, &self.unexposed, &self.published, &self.rejections).hash(hasher);
-        (self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer)).hash(hasher);
+        (self.crowd, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer)).hash(hasher);
         self.tasks.iter().for_each(|task| task.latest.0.map(|time| time - self.clock.now).hash(hasher));
         self.turn.hash_from(&self.clock, hasher);
         self.timers.hash_from(&self.clock, self.turn.phase_start(), hasher);

@@ -1,10 +1,11 @@
 //! What unseen code can do to the event loop: settle a promise, or call a function back.
 
+use super::Context;
+use super::crowd::Pick;
 use super::drain::Stage;
-use super::{Context, Task};
 use crate::Queue;
 use crate::machine::{
-    Completion, Continuation, Delivery, Halt, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value,
+    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value,
     Vm,
 };
 use crate::trace::{Cause, CauseKind, Place, RaceKind};
@@ -12,17 +13,11 @@ use crate::trace::{Cause, CauseKind, Place, RaceKind};
 /// Each function simulated inside a run multiplies its states, so only a few are.
 const MOST_WRITING_CALLBACKS: usize = 2;
 const MOST_CALLBACKS: usize = 6;
-/// With more independent events pending than this, they are explored pair by pair.
-const SMALL_CROWD: usize = 3;
 
 #[derive(Clone, Default, Hash)]
 pub struct Unseen {
     pub promises: Vec<PendingPromise>,
     pub callbacks: Vec<Callback>,
-    /// Some orders of the pending events have been left out.
-    thinned: bool,
-    /// A `race` or an `any` depends on which event comes first among many.
-    pub contested: bool,
 }
 
 #[derive(Clone, Hash)]
@@ -33,7 +28,9 @@ pub struct PendingPromise {
     library: Incidental<Option<crate::machine::StrId>>,
     /// The microtasks that were queued before it, and so run before its reactions can.
     behind: u32,
-    delayed: bool,
+    held: bool,
+    /// It was made in the drain that is running.
+    fresh: bool,
     context: Context,
 }
 
@@ -54,13 +51,6 @@ enum Event {
     GoOn,
     Settle(Pick),
     Call(usize),
-}
-
-/// An event to run, and one to hold back for it.
-#[derive(Clone, Copy)]
-pub struct Pick {
-    pub run: usize,
-    pub delay: Option<usize>,
 }
 
 impl Unseen {
@@ -102,7 +92,7 @@ impl Vm<'_> {
         let (source, library) = (Incidental(is_same.then_some(unknown)), Incidental(library));
         let behind = event_loop.microtasks.len() as u32;
         event_loop.used_unseen_code = true;
-        event_loop.unseen.promises.push(PendingPromise { promise, source, library, behind, delayed: false, context });
+        event_loop.unseen.promises.push(PendingPromise { promise, source, library, behind, held: false, fresh: true, context });
     }
 
     /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already.
@@ -125,73 +115,24 @@ impl Vm<'_> {
         true
     }
 
-    /// Which of several pending events may come next, given whether each has been held back.
-    ///
-    /// Every order of k events makes 2^k states. If they share no data, it is enough to run them oldest first while
-    /// holding back any one for as long as it takes: that shows each order of every pair.
-    pub(super) fn crowd(&mut self, events: &[(usize, bool)]) -> Vec<Pick> {
-        let pick = |event: &(usize, bool)| Pick { run: event.0, delay: None };
-        let unseen = &mut self.state.event_loop.unseen;
-        if events.len() <= SMALL_CROWD || !self.assume_independence || unseen.contested {
-            return events.iter().map(pick).collect();
-        }
-        // Marking the state before the fork would keep it apart from its equals.
-        if !self.segment.advanced {
-            if !std::mem::replace(&mut unseen.thinned, true) {
-                self.state.heap.watch();
-            }
-            self.assumed_independence = true;
-        }
-        match events.iter().find(|event| event.1) {
-            Some(held) => events.iter().filter(|event| !event.1).take(1).chain([held]).map(pick).collect(),
-            None => vec![pick(&events[0]), Pick { run: events[1].0, delay: Some(events[0].0) }],
-        }
-    }
-
-    pub(super) fn crowd_of_tasks(&mut self, positions: Vec<usize>) -> Vec<Pick> {
-        let tasks = &self.state.event_loop.tasks;
-        let is_loose = |task: &Task| task.source.is_none() && task.latest.0.is_none();
-        let (loose, rest): (Vec<usize>, Vec<usize>) = positions.into_iter().partition(|&at| is_loose(&tasks[at]));
-        let loose: Vec<(usize, bool)> = loose.into_iter().map(|at| (at, tasks[at].delayed)).collect();
-        rest.into_iter().map(|run| Pick { run, delay: None }).chain(self.crowd(&loose)).collect()
-    }
-
-    pub(super) fn start_picked_task(&mut self, pick: Pick) -> Completion<()> {
-        if let Some(held) = pick.delay {
-            self.state.event_loop.tasks[held].delayed = true;
-        }
-        self.start_task(pick.run)
-    }
-
-    /// Gives up on the thinned orders if the last job changed data that a pending event might use.
-    pub(super) fn check_independence(&mut self) -> Completion<()> {
-        let event_loop = &mut self.state.event_loop;
-        if !event_loop.unseen.thinned {
-            return Ok(());
-        }
-        if event_loop.unseen.promises.is_empty() && event_loop.tasks.is_empty() {
-            event_loop.unseen.thinned = false;
-        } else if self.state.heap.wrote_watched || event_loop.unseen.contested {
-            return Err(self.halt(Halt::Entangled));
-        }
-        self.state.heap.watch();
-        Ok(())
-    }
-
     /// Forks on whether unseen code acts before the next job. True if it did, or if the segment must end first.
     pub(super) fn offer_unseen_events(&mut self, in_microtasks: bool, idle: bool) -> Completion<bool> {
         if self.state.event_loop.unseen.len() == 0 || self.state.event_loop.turn.is_ending() {
             return Ok(false);
         }
         self.drop_spent_callbacks();
-        let unseen = &self.state.event_loop.unseen;
-        let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| in_microtasks && pending.behind == 0);
-        let ready: Vec<(usize, bool)> = ready.map(|(at, pending)| (at, pending.delayed)).collect();
+        let event_loop = &mut self.state.event_loop;
+        event_loop.unseen.promises.iter_mut().for_each(|pending| pending.fresh &= !idle);
+        // In a thinned crowd, holding back another event shows what slipping into its microtasks would.
+        let (unseen, any_time) = (&event_loop.unseen, idle || !event_loop.crowd.thinned);
+        let is_ready = |pending: &PendingPromise| in_microtasks && pending.behind == 0 && (any_time || (pending.fresh && !pending.held));
+        let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| is_ready(pending));
+        let ready: Vec<(usize, bool)> = ready.map(|(at, pending)| (at, pending.held)).collect();
         let callable =
             unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.timing == Timing::Any);
         let calls: Vec<Event> = callable.map(|(at, _)| Event::Call(at)).collect();
         let can_go_on = !idle || !unseen.is_owed() || self.state.event_loop.has_tasks();
-        let mut events: Vec<Event> = self.crowd(&ready).into_iter().map(Event::Settle).chain(calls).collect();
+        let mut events: Vec<Event> = self.thin(&ready).into_iter().map(Event::Settle).chain(calls).collect();
         if can_go_on {
             // Unseen work usually outlasts the microtasks but not the timers.
             events.insert(if idle { events.len() } else { 0 }, Event::GoOn);
@@ -249,11 +190,12 @@ impl Vm<'_> {
 
     fn settle_unseen(&mut self, pick: Pick) -> Completion<()> {
         let promises = &mut self.state.event_loop.unseen.promises;
-        if let Some(held) = pick.delay {
-            promises[held].delayed = true;
+        if let Some(held) = pick.hold {
+            promises[held].held = true;
         }
         let PendingPromise { promise, library, context, .. } = promises.remove(pick.run);
         self.state.event_loop.stage = Stage::Microtasks;
+        self.commit(pick)?;
         self.enter_job(context)?;
         let site = self.causes[context.cause.0 as usize].site;
         let at = site.map(|site| Place { unit: site.unit, span: self.program.site(site).span });

@@ -36,7 +36,7 @@ impl Budget {
 impl Vm<'_> {
     pub fn set_budget(&mut self, budget: Budget) {
         self.budget = budget;
-        self.fuel = 0;
+        (self.fuel, self.budget_at_start) = (0, budget.steps);
         self.strings.allocated = 0;
     }
 
@@ -71,6 +71,7 @@ impl Vm<'_> {
         }
         self.check_memory(0)?;
         self.budget.steps += self.fuel - CHECK_INTERVAL;
+        self.refuelled = self.budget.steps < self.budget_at_start - 2 * CHECK_INTERVAL;
         self.fuel = CHECK_INTERVAL;
         if self.budget.steps < 0 { Err(self.stop(StopReason::Steps)) } else { Ok(()) }
     }

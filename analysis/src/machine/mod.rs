@@ -50,6 +50,7 @@ pub use unknown::*;
 pub use value::*;
 
 use crate::builtins::{Realm, id};
+use crate::host::Crowding;
 use crate::trace::{Cause, Ending, Place, SiteRef, Stop, UnitOrigin};
 use crate::{Host, Request};
 
@@ -95,9 +96,10 @@ pub struct Vm<'a> {
     pub segment: Segment,
     pub budget: Budget,
     fuel: i64,
-    /// Explore many pending unknown promises pair by pair rather than in every order.
-    pub assume_independence: bool,
-    pub assumed_independence: bool,
+    budget_at_start: i64,
+    refuelled: bool,
+    prints_left_at_last_look: i64,
+    pub crowding: Crowding,
     pub step_log: Option<Box<StepLog>>,
 
     exception: Value,
@@ -131,8 +133,10 @@ impl<'a> Vm<'a> {
             segment: Segment::default(),
             budget: Budget::default(),
             fuel: 0,
-            assume_independence: true,
-            assumed_independence: false,
+            budget_at_start: 0,
+            refuelled: false,
+            prints_left_at_last_look: 0,
+            crowding: Crowding::default(),
             step_log: None,
             exception: Value::Undefined,
             thrown_at: None,

@@ -43,6 +43,9 @@ impl Vm<'_> {
     /// Runs until only `floor` frames remain or, outside any Rust caller, until the segment should end.
     pub(super) fn run(&mut self, floor: usize) -> Completion<()> {
         while self.state.frames.len() > floor && (self.nesting > 0 || self.segment.pause.is_none()) {
+            if std::mem::take(&mut self.refuelled) {
+                self.shorten_long_loop()?;
+            }
             if self.step_log.is_none() {
                 self.run_simple_instructions(floor);
             } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::host::timers::{Candidate, Rules};
-use crate::host::unseen::Pick;
+use crate::host::crowd::Pick;
 use crate::load;
 use crate::machine::{Completion, Halt, Value, Vm};
 use crate::source::Goal;
@@ -19,7 +19,7 @@ impl Vm<'_> {
     pub(in crate::host) fn start_browser_task(&mut self) -> Completion<()> {
         let mut timers = self.timer_candidates(Rules::Browser)?;
         let leading = self.leading_tasks(|_| true)?;
-        let tasks = self.crowd_of_tasks(leading);
+        let tasks = self.thin_tasks(leading);
         let event_loop = &self.state.event_loop;
         // A task behind a slow one of its source is as slow.
         let bounds = tasks.iter().filter_map(|pick| event_loop.tasks[pick.run].latest.0);

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
-use crate::host::unseen::Pick;
+use crate::host::crowd::Pick;
 use crate::host::{EventLoop, Task};
 use crate::machine::{Completion, Halt, Value, Vm};
 use crate::trace::{CauseKind, Ending, RaceKind};
@@ -256,7 +256,7 @@ impl Vm<'_> {
         let event_loop = &self.state.event_loop;
         let owes_task = ready.iter().any(|&position| event_loop.tasks[position].latest.0.is_some());
         let (is_prompt, has_timers) = (event_loop.has_prompt_work(), event_loop.timers.len() > 0);
-        let mut options: Vec<Option<Pick>> = self.crowd_of_tasks(ready).into_iter().map(Some).collect();
+        let mut options: Vec<Option<Pick>> = self.thin_tasks(ready).into_iter().map(Some).collect();
         if options.is_empty() || (!owes_task && (is_prompt || has_timers)) {
             options.insert(if is_prompt { 0 } else { options.len() }, None);
         }

@@ -5,6 +5,7 @@ mod clock;
 mod escape;
 mod failure;
 mod invoke;
+mod long_loop;
 mod repeat;
 mod test;
 
