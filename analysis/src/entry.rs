@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::explore::OnTimeline;
 use crate::trace::{Event, Simulation};
-use crate::{LineIndex, RecordedTimeline, Recording};
 use crate::{
     Error, FileKind, Host, Hover, ModuleKind, Options, Report, Request, Span, explore, load, report, rules, source,
 };
+use crate::{LineIndex, RecordedTimeline, Recording};
 
 /// Keeps the step-through page small enough to open at once.
 const MOST_RECORDED_STEPS: usize = 12_000;
@@ -57,14 +57,19 @@ pub fn record(request: &Request) -> Result<Recording, Error> {
     let lines = LineIndex::new(request.text);
     let (mut steps_left, mut programs) = (MOST_RECORDED_STEPS, 0);
     let mut recorded = FxHashMap::default();
-    let (simulations, _) = simulate_with(&Request { options: &options, ..*request }, &mut |vm, start, function, graph| {
-        programs += usize::from(function.is_none());
-        let mut events = graph.nodes.iter().flatten().flat_map(|edge| &edge.events);
-        if function.is_none() || events.any(|event| matches!(event, Event::Print(_))) {
-            recorded.insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
-        }
-    })?;
-    let traces = simulations.iter().enumerate().flat_map(|(program, each)| each.timelines.iter().map(move |trace| (program, trace)));
+    let (simulations, _) =
+        simulate_with(&Request { options: &options, ..*request }, &mut |vm, start, function, graph| {
+            programs += usize::from(function.is_none());
+            let mut events = graph.nodes.iter().flatten().flat_map(|edge| &edge.events);
+            if function.is_none() || events.any(|event| matches!(event, Event::Print(_))) {
+                recorded
+                    .insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
+            }
+        })?;
+    let traces = simulations
+        .iter()
+        .enumerate()
+        .flat_map(|(program, each)| each.timelines.iter().map(move |trace| (program, trace)));
     let timelines = traces.filter_map(|(program, trace)| {
         let runs = recorded.remove(&(program, trace.function)).filter(|runs| !runs.is_empty())?;
         Some(RecordedTimeline { name: trace.name.clone(), line: lines.line_of(trace.span.start) + 1, runs })

@@ -32,7 +32,11 @@ struct Planner<'v, 'a> {
 }
 
 /// Returns the top level's graph, the functions' timelines, and whether none was left out for the sake of a focus.
-pub fn explore_functions(vm: &mut Vm, top_level: Explored, on_timeline: &mut super::OnTimeline) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
+pub fn explore_functions(
+    vm: &mut Vm,
+    top_level: Explored,
+    on_timeline: &mut super::OnTimeline,
+) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
     let Explored { graph, complete, remains, .. } = top_level;
     let own_units = (0..vm.program.units.len() as u32).take_while(|&unit| vm.is_own(unit));
     let all: Vec<CodeId> = own_units

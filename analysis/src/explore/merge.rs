@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::search::Remains;
-use super::signature::{Leaf, Signature};
+use super::signature::{Leaf, Signature, opaque_below};
 use crate::machine::{Flags, ObjId, Pause, State, Types, Vm};
 use crate::trace::{Destination, Edge};
 
@@ -81,8 +81,9 @@ impl Frontier {
     pub fn arrive(&mut self, vm: &mut Vm, pause: Pause) -> u32 {
         vm.freeze_common_past();
         let known = self.changed.len();
-        let new: Vec<ObjId> =
-            vm.state.heap.dirty().iter().filter(|id| self.changed.binary_search(id).is_err()).copied().collect();
+        let opaque = opaque_below(&vm.state);
+        let is_new = |id: &&ObjId| id.index() < opaque && self.changed.binary_search(id).is_err();
+        let new: Vec<ObjId> = vm.state.heap.dirty().iter().filter(is_new).copied().collect();
         self.changed.extend(new);
         if self.changed.len() > known {
             self.changed.sort_unstable();
@@ -123,7 +124,7 @@ impl Frontier {
         let mut variants = self.shapes.remove(&signature.shape).unwrap_or_default();
         let node = match variants.iter().rev().find(|variant| variant.covers(&signature)) {
             Some(covering) => {
-                self.remains.add_merged(vm.state.clone());
+                self.remains.add_merged(&vm.state);
                 covering.node
             }
             None => {
@@ -172,7 +173,7 @@ impl Frontier {
 
     /// Makes the machine's state stand for the chosen variants too, and leads those that are still waiting to it.
     fn join(&mut self, vm: &mut Vm, general: &mut Variant, variants: &mut Vec<Variant>, chosen: &[usize]) {
-        self.remains.add_merged(vm.state.clone());
+        self.remains.add_merged(&vm.state);
         for other in chosen.iter().map(|&position| &variants[position]) {
             let leaves = general.signature.leaves.iter().zip(&other.signature.leaves).zip(&other.wide);
             for (wide, ((mine, theirs), their_width)) in general.wide.iter_mut().zip(leaves) {
@@ -188,7 +189,7 @@ impl Frontier {
             let Variant { node, ref progress, .. } = variants[position];
             if let Some((state, _)) = self.waiting.remove(&(progress.clone(), node)) {
                 self.forward(node, general.node);
-                self.remains.add_merged(state);
+                self.remains.add_merged(&state);
                 if !keeps_count {
                     variants.remove(position);
                 }

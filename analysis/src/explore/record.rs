@@ -35,7 +35,13 @@ pub fn record_runs(vm: &mut Vm, start: &State, lines: &LineIndex, steps_left: &m
 }
 
 /// `None` for a run that breaks an assumption.
-fn record_run(vm: &mut Vm, start: &State, replay: Answers, lines: &LineIndex, most_steps: usize) -> Option<RecordedRun> {
+fn record_run(
+    vm: &mut Vm,
+    start: &State,
+    replay: Answers,
+    lines: &LineIndex,
+    most_steps: usize,
+) -> Option<RecordedRun> {
     vm.set_budget(Budget::FUNCTION.times(vm.request.options.budget));
     (vm.state, vm.segment) = (start.clone(), Segment { replay, ..Segment::default() });
     vm.step_log = Some(Box::new(StepLog::new(lines.clone(), most_steps)));
@@ -54,7 +60,8 @@ fn record_run(vm: &mut Vm, start: &State, replay: Answers, lines: &LineIndex, mo
         Halt::Cut(stop) => Some(locale.stop_reason(&stop.reason)),
         _ => return None,
     };
-    let prints = vm.segment.events.iter().filter_map(|event| if let Event::Print(print) = event { Some(print) } else { None });
+    let prints =
+        vm.segment.events.iter().filter_map(|event| if let Event::Print(print) = event { Some(print) } else { None });
     let output = prints.take(log.steps.last().map_or(0, |step| step.printed as usize)).map(|print| {
         let site = Some(print.site).filter(|site| vm.is_own(site.unit)).or(print.caller);
         OutputLine {

@@ -3,7 +3,7 @@
 use super::merge::Frontier;
 use crate::Error;
 use crate::host::{Crowding, Thinning};
-use crate::machine::{Budget, Halt, Segment, State, Vm};
+use crate::machine::{Budget, Flags, Halt, Kind, ObjId, Segment, State, Vm};
 use crate::trace::{Destination, Edge, Graph, Stop, StopReason};
 
 /// Past this many, the states that functions are left in are no longer compared one by one.
@@ -37,11 +37,12 @@ impl Remains {
         self.finished = self.finished.min(MOST_REMAINS);
     }
 
-    /// The state that it merged into has all of its older closures.
-    pub fn add_merged(&mut self, state: State) {
-        if state.made_closure {
+    /// The state that it merged into has all of its older closures, though maybe not the same values in them.
+    pub fn add_merged(&mut self, state: &State) {
+        let is_variable = |&id: &ObjId| matches!(state.heap[id].kind, Kind::Cell(_)) && !state.heap[id].flags.contains(Flags::INTERNAL);
+        if state.made_closure || state.heap.dirty().iter().any(is_variable) {
             self.partial |= self.states.len() >= MOST_REMAINS;
-            self.states.extend((self.states.len() < MOST_REMAINS).then_some(state));
+            self.states.extend((self.states.len() < MOST_REMAINS).then(|| state.clone()));
         }
     }
 }

@@ -42,6 +42,13 @@ enum Location {
     Fulfilment(ObjId),
 }
 
+/// Objects below this are not read, but known by their addresses, and roots if any run has changed them. Reading costs
+/// time, but lets garbage drop out, so a small past is read.
+pub fn opaque_below(state: &State) -> u32 {
+    const SMALL_PAST: u32 = 300;
+    if state.heap.frozen() <= state.inherited + SMALL_PAST { state.inherited } else { state.heap.frozen() }
+}
+
 fn hash(data: impl Hash) -> u64 {
     FixedState::default().hash_one(data)
 }
@@ -54,6 +61,7 @@ impl Signature {
         let state = &vm.state;
         let mut reader = Reader {
             state,
+            opaque: opaque_below(state),
             strings: &mut vm.strings,
             unknowns: &vm.unknowns,
             shape: FixedState::default().build_hasher(),
@@ -86,7 +94,7 @@ impl Signature {
         }
         let Reader { shape, leaves, plain_data, work, .. } = reader;
         keep_facts(&mut vm.state, facts.iter().map(Option::is_some));
-        vm.budget.steps -= work as i64 * 2;
+        vm.budget.steps -= work as i64;
         let facts: Vec<u64> = facts.into_iter().flatten().collect();
         Self { shape: shape.finish(), leaves, all_facts: facts.clone(), facts, plain_data }
     }
@@ -128,6 +136,7 @@ fn keep_facts(state: &mut State, mut keep: impl Iterator<Item = bool>) {
 
 struct Reader<'a> {
     state: &'a State,
+    opaque: u32,
     strings: &'a mut Strings,
     unknowns: &'a Unknowns,
     shape: FoldHasher<'static>,
@@ -179,7 +188,7 @@ impl Hasher for Reader<'_> {
 
 impl Reader<'_> {
     fn known_number(&self, id: ObjId) -> Option<u64> {
-        if id.index() < self.state.heap.frozen() {
+        if id.index() < self.opaque {
             return Some(id.index().into());
         }
         self.numbers.get(&id.index()).map(|&number| 1 << 32 | u64::from(number))

@@ -64,7 +64,8 @@ impl Vm<'_> {
     /// Whether the pending events will be explored pair by pair.
     pub fn is_crowded(&self) -> bool {
         let event_loop = &self.state.event_loop;
-        self.is_crowd(event_loop.unseen.promises.len()) || self.is_crowd(event_loop.tasks.iter().filter(|task| is_loose(task)).count())
+        self.is_crowd(event_loop.unseen.promises.len())
+            || self.is_crowd(event_loop.tasks.iter().filter(|task| is_loose(task)).count())
     }
 
     /// Which of some pending events may come next, given their positions and whether each is being held back.
@@ -75,7 +76,11 @@ impl Vm<'_> {
         }
         let mut free = events.iter().filter(|event| !event.1).map(|event| event.0);
         let (first, second) = (free.next().unwrap_or(events[0].0), free.next());
-        let held = second.filter(|_| !self.state.event_loop.crowd.has_held).map(|run| Pick { run, hold: Some(first), thins: true });
+        let held = second.filter(|_| !self.state.event_loop.crowd.has_held).map(|run| Pick {
+            run,
+            hold: Some(first),
+            thins: true,
+        });
         [Pick { run: first, hold: None, thins: true }].into_iter().chain(held).collect()
     }
 
@@ -137,7 +142,9 @@ impl Vm<'_> {
         }
         if event_loop.unseen.promises.is_empty() && event_loop.tasks.is_empty() {
             event_loop.crowd = Crowd { contested: event_loop.crowd.contested, ..Crowd::default() };
-        } else if self.crowding.thinning == Thinning::Cautious && (self.state.heap.wrote_watched || event_loop.crowd.contested) {
+        } else if self.crowding.thinning == Thinning::Cautious
+            && (self.state.heap.wrote_watched || event_loop.crowd.contested)
+        {
             return Err(self.halt(Halt::Entangled));
         }
         self.state.heap.watch();

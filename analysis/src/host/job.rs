@@ -147,7 +147,7 @@ impl Vm<'_> {
         while let Some(function) = self.state.event_loop.unexposed.pop() {
             self.expose(function)?;
         }
-        self.charge(10)
+        self.charge(24)
     }
 
     pub(super) fn start_job(&mut self, job: Job) -> Completion<()> {

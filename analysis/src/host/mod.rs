@@ -107,7 +107,8 @@ impl Hash for EventLoop {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.microtasks, &self.ticks, &self.follow_ups, &self.immediates, &self.tasks).hash(hasher);
         (self.stage, &self.unseen, &self.unreleased, &self.unexposed, &self.published, &self.rejections).hash(hasher);
-        (self.crowd, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer)).hash(hasher);
+        (self.crowd, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer))
+            .hash(hasher);
         self.tasks.iter().for_each(|task| task.latest.0.map(|time| time - self.clock.now).hash(hasher));
         self.turn.hash_from(&self.clock, hasher);
         self.timers.hash_from(&self.clock, self.turn.phase_start(), hasher);

@@ -5,8 +5,7 @@ use super::crowd::Pick;
 use super::drain::Stage;
 use crate::Queue;
 use crate::machine::{
-    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value,
-    Vm,
+    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value, Vm,
 };
 use crate::trace::{Cause, CauseKind, Place, RaceKind};
 
@@ -92,7 +91,15 @@ impl Vm<'_> {
         let (source, library) = (Incidental(is_same.then_some(unknown)), Incidental(library));
         let behind = event_loop.microtasks.len() as u32;
         event_loop.used_unseen_code = true;
-        event_loop.unseen.promises.push(PendingPromise { promise, source, library, behind, held: false, fresh: true, context });
+        event_loop.unseen.promises.push(PendingPromise {
+            promise,
+            source,
+            library,
+            behind,
+            held: false,
+            fresh: true,
+            context,
+        });
     }
 
     /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already.
@@ -125,7 +132,9 @@ impl Vm<'_> {
         event_loop.unseen.promises.iter_mut().for_each(|pending| pending.fresh &= !idle);
         // In a thinned crowd, holding back another event shows what slipping into its microtasks would.
         let (unseen, any_time) = (&event_loop.unseen, idle || !event_loop.crowd.thinned);
-        let is_ready = |pending: &PendingPromise| in_microtasks && pending.behind == 0 && (any_time || (pending.fresh && !pending.held));
+        let is_ready = |pending: &PendingPromise| {
+            in_microtasks && pending.behind == 0 && (any_time || (pending.fresh && !pending.held))
+        };
         let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| is_ready(pending));
         let ready: Vec<(usize, bool)> = ready.map(|(at, pending)| (at, pending.held)).collect();
         let callable =

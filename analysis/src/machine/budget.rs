@@ -19,7 +19,7 @@ pub struct Budget {
 
 impl Budget {
     pub const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 40 << 20, prints: 20_000, segments: 5_000 };
-    pub const FUNCTION: Self = Self { steps: 500_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
+    pub const FUNCTION: Self = Self { steps: 1_500_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
 
     pub fn times(self, factor: u32) -> Self {
         let factor = i64::from(factor.max(1));

@@ -27,7 +27,9 @@ impl Vm<'_> {
                     let base = stack.len() - argc;
                     let Value::Object(callee) = stack[base - 2] else { return };
                     let Kind::Closure(closure) = &heap[callee].kind else { return };
-                    let Some(code) = self.program.linked[closure.code.0 as usize].as_ref().filter(|code| code.simple_call) else {
+                    let Some(code) =
+                        self.program.linked[closure.code.0 as usize].as_ref().filter(|code| code.simple_call)
+                    else {
                         return;
                     };
                     self.fuel -= i64::from(code.slots);
@@ -37,7 +39,16 @@ impl Vm<'_> {
                     }
                     frame.pc += 1;
                     let (code, base, then) = (code.clone(), base as u32, Continuation::Push);
-                    frames.push(Frame { code, pc: 0, base, callee, new_target: None, coroutine: None, then, doubts: None });
+                    frames.push(Frame {
+                        code,
+                        pc: 0,
+                        base,
+                        callee,
+                        new_target: None,
+                        coroutine: None,
+                        then,
+                        doubts: None,
+                    });
                 }
                 Exit::Return
                     if depth > floor + 1
@@ -146,7 +157,8 @@ fn run_frame(frame: &mut Frame, stack: &mut Vec<Value>, heap: &mut Heap, tank: &
                 pc += 2;
             }
             Quick::LocalBinaryLocal(op, left, right) => {
-                let (left, right) = (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
+                let (left, right) =
+                    (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
                 stack.push(or_slow!(on_numbers(op, left, right)));
                 pc += 2;
             }
@@ -176,7 +188,8 @@ fn run_frame(frame: &mut Frame, stack: &mut Vec<Value>, heap: &mut Heap, tank: &
                 jump_unless!(on_numbers(op, number!(stack[base + usize::from(slot)]), number.into()), target);
             }
             Quick::UnlessLocalLocal { op, left, right, target } => {
-                let (left, right) = (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
+                let (left, right) =
+                    (number!(stack[base + usize::from(left)]), number!(stack[base + usize::from(right)]));
                 jump_unless!(on_numbers(op, left, right), target);
             }
             Quick::LoopMark if frame.doubts.is_none() => {}
@@ -233,7 +246,9 @@ fn capture(heap: &Heap, callee: ObjId, index: u32) -> Option<ObjId> {
 fn read_cell(heap: &Heap, id: ObjId) -> Option<Value> {
     let object = &heap[id];
     match &object.kind {
-        Kind::Cell(cell) if (object.flags - Flags::INTERNAL).is_empty() && !matches!(cell.value, Value::Hole) => Some(copy(&cell.value)),
+        Kind::Cell(cell) if (object.flags - Flags::INTERNAL).is_empty() && !matches!(cell.value, Value::Hole) => {
+            Some(copy(&cell.value))
+        }
         _ => None,
     }
 }
@@ -289,9 +304,10 @@ fn element(heap: &Heap, array: &Value, index: &Value) -> Option<(ObjId, usize, V
     let (&Value::Object(id), &Value::Number(number)) = (array, index) else { return None };
     let (object, index) = (&heap[id], number as u32);
     match &object.kind {
-        Kind::Array(items) if f64::from(index) == number && !object.is_vague() => {
-            items.get(index as usize).filter(|item| !matches!(item, Value::Hole)).map(|item| (id, index as usize, copy(item)))
-        }
+        Kind::Array(items) if f64::from(index) == number && !object.is_vague() => items
+            .get(index as usize)
+            .filter(|item| !matches!(item, Value::Hole))
+            .map(|item| (id, index as usize, copy(item))),
         _ => None,
     }
 }

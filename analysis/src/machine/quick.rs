@@ -20,8 +20,14 @@ pub enum Quick {
     GetLocal(u32),
     SetLocal(u32),
     /// `width` is 2 where a dead-zone check follows.
-    GetCell { slot: u32, width: u8 },
-    GetCapture { index: u32, width: u8 },
+    GetCell {
+        slot: u32,
+        width: u8,
+    },
+    GetCapture {
+        index: u32,
+        width: u8,
+    },
     SetCell(u32),
     SetCapture(u32),
     Binary(BinaryOp),
@@ -36,8 +42,18 @@ pub enum Quick {
     Jump(u32),
     JumpIf(bool, u32),
     /// A comparison, then a jump if it fails.
-    UnlessLocalNumber { op: BinaryOp, slot: u16, number: i32, target: u32 },
-    UnlessLocalLocal { op: BinaryOp, left: u16, right: u16, target: u32 },
+    UnlessLocalNumber {
+        op: BinaryOp,
+        slot: u16,
+        number: i32,
+        target: u32,
+    },
+    UnlessLocalLocal {
+        op: BinaryOp,
+        left: u16,
+        right: u16,
+        target: u32,
+    },
     LoopMark,
     GetProp(Key),
     GetLocalProp(u32, Key),
@@ -61,7 +77,9 @@ pub fn fuse(ops: &[Op], constants: &[super::Value], keys: &[Key]) -> Box<[Quick]
         _ => None,
     };
     let key = |index: u32| keys[index as usize];
-    (0..ops.len()).map(|pc| sequence(&ops[pc..], &number, &key).unwrap_or_else(|| single(&ops[pc..], &number, &key))).collect()
+    (0..ops.len())
+        .map(|pc| sequence(&ops[pc..], &number, &key).unwrap_or_else(|| single(&ops[pc..], &number, &key)))
+        .collect()
 }
 
 fn sequence(ops: &[Op], number: &impl Fn(Op) -> Option<f64>, key: &impl Fn(u32) -> Key) -> Option<Quick> {
@@ -73,11 +91,15 @@ fn sequence(ops: &[Op], number: &impl Fn(Op) -> Option<f64>, key: &impl Fn(u32) 
         [Op::GetLocal(left), Op::GetLocal(right), Op::Binary(op), Op::JumpIfFalse(target), ..] => {
             Quick::UnlessLocalLocal { op, left: short(left)?, right: short(right)?, target }
         }
-        [Op::GetLocal(left), Op::GetLocal(right), Op::Binary(op), ..] => Quick::LocalBinaryLocal(op, short(left)?, short(right)?),
+        [Op::GetLocal(left), Op::GetLocal(right), Op::Binary(op), ..] => {
+            Quick::LocalBinaryLocal(op, short(left)?, short(right)?)
+        }
         [Op::GetLocal(slot), right, Op::Binary(op), ..] if number(right).is_some() => {
             Quick::LocalBinaryNumber(op, short(slot)?, number(right)?)
         }
-        [Op::GetLocal(slot), Op::Unary(op @ (UnaryOp::Increment | UnaryOp::Decrement)), Op::SetLocal(same), ..] if slot == same => {
+        [Op::GetLocal(slot), Op::Unary(op @ (UnaryOp::Increment | UnaryOp::Decrement)), Op::SetLocal(same), ..]
+            if slot == same =>
+        {
             Quick::AddToLocal(slot, if op == UnaryOp::Increment { 1.0 } else { -1.0 })
         }
         [Op::GetLocal(slot), Op::GetProp(name), ..] => Quick::GetLocalProp(slot, key(name)),

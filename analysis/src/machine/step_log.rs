@@ -36,10 +36,12 @@ impl Vm<'_> {
     /// Adds a step if anything that the view shows has changed.
     pub fn log_step(&mut self) {
         let Some(mut log) = self.step_log.take() else { return };
-        let frames: Vec<&Frame> = self.user_frames().filter(|frame| self.is_own(frame.code.at.unit)).take(MOST_ENTRIES).collect();
+        let frames: Vec<&Frame> =
+            self.user_frames().filter(|frame| self.is_own(frame.code.at.unit)).take(MOST_ENTRIES).collect();
         let prints = self.segment.events[log.last.3..].iter().filter(|event| matches!(event, Event::Print(_))).count();
         // A print is shown on its own line, before the machine moves on.
-        let is_innermost = |frame: &Frame| prints == 0 && self.state.frames.last().is_some_and(|top| std::ptr::eq(top, frame));
+        let is_innermost =
+            |frame: &Frame| prints == 0 && self.state.frames.last().is_some_and(|top| std::ptr::eq(top, frame));
         let line_of = |frame: &Frame| {
             let pc = if is_innermost(frame) { frame.pc } else { frame.current() };
             let (span, whole) = (frame.code.place(pc).span, frame.code.function().span);
@@ -48,10 +50,18 @@ impl Vm<'_> {
         let line = frames.first().and_then(|frame| line_of(frame));
         let now = (line, frames.len(), self.state.event_loop.jobs_run, self.segment.events.len());
         let is_prologue = line.is_none() && !self.state.frames.is_empty() && prints == 0;
-        if !log.is_full() && !is_prologue && (prints > 0 || (now.0, now.1, now.2) != (log.last.0, log.last.1, log.last.2)) {
-            let stack = frames.iter().rev().map(|frame| StepEntry { label: frame_label(frame), line: line_of(frame) }).collect();
+        if !log.is_full()
+            && !is_prologue
+            && (prints > 0 || (now.0, now.1, now.2) != (log.last.0, log.last.1, log.last.2))
+        {
+            let stack = frames
+                .iter()
+                .rev()
+                .map(|frame| StepEntry { label: frame_label(frame), line: line_of(frame) })
+                .collect();
             let (phase, clock) = (self.phase_name(), self.state.event_loop.clock.milliseconds());
-            let step = Step { line, phase, clock, stack, queues: self.queues(&log), printed: log.printed + prints as u32 };
+            let step =
+                Step { line, phase, clock, stack, queues: self.queues(&log), printed: log.printed + prints as u32 };
             (log.printed, log.last) = (step.printed, now);
             if log.steps.last() != Some(&step) {
                 log.steps.push(step);
@@ -79,10 +89,11 @@ impl Vm<'_> {
         let event_loop = &self.state.event_loop;
         let mut queues: Vec<StepQueue> = Vec::new();
         let mut add = |queue: Queue, waiting: bool, entry: &dyn Fn() -> StepEntry| {
-            let position = queues.iter().position(|each| each.queue == queue && each.waiting == waiting).unwrap_or_else(|| {
-                queues.push(StepQueue { queue, waiting, jobs: Vec::new() });
-                queues.len() - 1
-            });
+            let position =
+                queues.iter().position(|each| each.queue == queue && each.waiting == waiting).unwrap_or_else(|| {
+                    queues.push(StepQueue { queue, waiting, jobs: Vec::new() });
+                    queues.len() - 1
+                });
             let jobs = &mut queues[position].jobs;
             match jobs.len() {
                 ..MOST_ENTRIES => jobs.push(entry()),
@@ -141,9 +152,11 @@ impl Vm<'_> {
             _ => method.to_owned(),
         };
         let code = callback.as_object().and_then(|function| self.code_behind(function));
-        let own = code.filter(|&code| self.is_own(self.program.locate(code).unit)).map(|code| self.program.function(code));
+        let own =
+            code.filter(|&code| self.is_own(self.program.locate(code).unit)).map(|code| self.program.function(code));
         let start = own.filter(|_| cause.kind != CauseKind::Await).map(|function| function.span.start);
-        let start = start.or(cause.site.filter(|site| self.is_own(site.unit)).map(|site| self.program.site(site).callee.end));
+        let start =
+            start.or(cause.site.filter(|site| self.is_own(site.unit)).map(|site| self.program.site(site).callee.end));
         let label = match own.and_then(|function| function.title.as_ref()) {
             Some(title) => format!("{scheduler} → {title}"),
             None => scheduler,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::host::timers::{Candidate, Rules};
 use crate::host::crowd::Pick;
+use crate::host::timers::{Candidate, Rules};
 use crate::load;
 use crate::machine::{Completion, Halt, Value, Vm};
 use crate::source::Goal;

@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
 use crate::host::crowd::Pick;
+use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
 use crate::host::{EventLoop, Task};
 use crate::machine::{Completion, Halt, Value, Vm};
 use crate::trace::{CauseKind, Ending, RaceKind};

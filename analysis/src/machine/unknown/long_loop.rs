@@ -18,12 +18,13 @@ impl Vm<'_> {
         let frames = &self.state.frames[self.state.frames.len().saturating_sub(SEARCHED_FRAMES)..];
         let running = frames.iter().filter(|frame| !frame.code.built_in).flat_map(|frame| {
             let loops = frame.code.function().loops.iter();
-            loops.filter(|each| each.ops.contains(&frame.current()) && !each.suspends).map(move |each| (frame, each))
+            loops.filter(|each| each.ops.contains(&frame.pc) && !each.suspends).map(move |each| (frame, each))
         });
         let mut counters = running.filter_map(|(frame, each)| {
             let (counter, turns_left) = self.count_of(frame, each)?;
             let is_hopeless = turns_left * each.ops.len() as f64 / 2.0 > self.budget.steps as f64;
-            (is_hopeless || (turns_left > 1000.0 && self.budget.steps < self.budget_at_start / 4)).then_some((frame.base, counter))
+            (is_hopeless || (turns_left > 1000.0 && self.budget.steps < self.budget_at_start / 4))
+                .then_some((frame.base, counter))
         });
         let Some((base, counter)) = counters.next() else { return Ok(()) };
         let unknown = self.unknown(Types::NUMBER);
@@ -40,7 +41,8 @@ impl Vm<'_> {
     fn count_of(&self, frame: &Frame, each: &Loop) -> Option<(Op, f64)> {
         let function = frame.code.function();
         let ops = |range: &std::ops::Range<u32>| &function.ops[range.start as usize..range.end as usize];
-        let test: Vec<Op> = ops(&each.test).iter().copied().filter(|op| !matches!(op, Op::CheckInitialized(_))).collect();
+        let test: Vec<Op> =
+            ops(&each.test).iter().copied().filter(|op| !matches!(op, Op::CheckInitialized(_))).collect();
         let [counter, bound, Op::Binary(BinaryOp::Lt | BinaryOp::LtEq), ..] = test[..] else { return None };
         let stores = |read: Op| {
             let is_store = move |window: &&[Op]| match (read, window[1]) {
@@ -66,7 +68,9 @@ impl Vm<'_> {
             Op::GetCell(index) if !binding(function.slots[index as usize]?).inner_usage.contains(Usage::ASSIGNED) => {
                 self.cell_value(slot(index).as_object()?)?
             }
-            Op::GetCapture(index) if !binding(function.captures[index as usize].binding).usage.contains(Usage::ASSIGNED) => {
+            Op::GetCapture(index)
+                if !binding(function.captures[index as usize].binding).usage.contains(Usage::ASSIGNED) =>
+            {
                 self.cell_value(self.closure(frame.callee)?.captures[index as usize])?
             }
             _ => return None,
