@@ -1,0 +1,104 @@
+//! Code actions: quick fixes, the ignore comment, and fixing a whole file.
+
+use std::collections::HashMap;
+
+use looplens_analysis::{Edit, Finding, Request, Severity, Span, analyze, fixes};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionTriggerKind, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, WorkspaceEdit,
+};
+
+use super::snapshot::Snapshot;
+use super::text::Splice;
+use super::{diagnostics, messages};
+use crate::files::BOM;
+use crate::fix::{Policy, apply};
+
+/// The second lets a user fix on save with looplens alone.
+pub const FIX_ALL_KINDS: [CodeActionKind; 2] =
+    [CodeActionKind::SOURCE_FIX_ALL, CodeActionKind::new("source.fixAll.looplens")];
+
+/// Each costs several simulations, and a selection may cover a whole file.
+const MAX_FINDINGS_PER_REQUEST: usize = 20;
+
+pub fn within(snapshot: &Snapshot, range: Range, context: &CodeActionContext) -> Vec<CodeActionOrCommand> {
+    let Ok(whole) = snapshot.whole() else { return Vec::new() };
+    let is_wanted = |kind: &CodeActionKind| match &context.only {
+        Some(only) => only.iter().any(|wanted| is_within(kind, wanted)),
+        // Editors ask unprompted at every move of the cursor, and then show only quick fixes.
+        None => *kind == CodeActionKind::QUICKFIX || context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC),
+    };
+    let span = snapshot.text.span(range);
+    let mut actions = Vec::new();
+    snapshot.with_request(&snapshot.pitfall_options(), |request| {
+        if is_wanted(&CodeActionKind::QUICKFIX) {
+            let findings = whole.findings.iter().filter(|finding| finding.span.touches(span));
+            for finding in findings.take(MAX_FINDINGS_PER_REQUEST) {
+                actions.extend(quick_fixes(snapshot, request, finding));
+            }
+        }
+        if let Some(kind) = FIX_ALL_KINDS.into_iter().find(is_wanted).filter(|_| !whole.findings.is_empty()) {
+            actions.extend(fix_all(snapshot, request, kind));
+        }
+    });
+    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+}
+
+fn is_within(kind: &CodeActionKind, family: &CodeActionKind) -> bool {
+    kind.as_str().strip_prefix(family.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn quick_fixes(snapshot: &Snapshot, request: &Request, finding: &Finding) -> Vec<CodeAction> {
+    let quick_fix = |title, edits, is_preferred| CodeAction {
+        diagnostics: Some(vec![diagnostics::of_finding(snapshot, finding)]),
+        is_preferred: Some(is_preferred),
+        ..action(snapshot, CodeActionKind::QUICKFIX, title, edits)
+    };
+    let fixes = fixes(request, finding).unwrap_or_default().into_iter().enumerate();
+    let mut actions: Vec<_> = fixes.map(|(rank, fix)| quick_fix(fix.title, fix.edits, rank == 0 && fix.safe)).collect();
+    if let Some(edit) = ignore_comment(snapshot, request, finding) {
+        actions.push(quick_fix(messages::ignore_rule(request.options.locale, finding.rule), vec![edit], false));
+    }
+    actions
+}
+
+/// `None` where a line above would not be a comment, as in JSX or before a `<script>` tag.
+fn ignore_comment(snapshot: &Snapshot, request: &Request, finding: &Finding) -> Option<Edit> {
+    let line_span = snapshot.text.line_around(finding.span.start);
+    let line = request.text[line_span.range()].trim_start_matches(BOM);
+    let start = line_span.end - line.len() as u32;
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let line_end = match request.text.find(['\r', '\n']).map(|at| &request.text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) => &rest[..1],
+        None => "\n",
+    };
+    let text = format!("{indent}// looplens-ignore {}{line_end}", finding.rule);
+    let splice = Splice { removed: Span::new(start, start), inserted: text.len() as u32 };
+    let edit = Edit { span: splice.removed, text };
+
+    let after = analyze(&Request { text: &apply(request.text, [&edit]), ..*request }).ok()?;
+    let moved = splice.carry(finding.span);
+    after.findings.iter().all(|left| left.rule != finding.rule || Some(left.span) != moved).then_some(edit)
+}
+
+fn fix_all(snapshot: &Snapshot, request: &Request, kind: CodeActionKind) -> Option<CodeAction> {
+    let policy = Policy { settings: &snapshot.settings(), least: Severity::Warning, allow_unsafe: false };
+    let fixed = policy.fix_all(request).ok().filter(|fixed| fixed.applied > 0)?;
+    let splice = Splice::between(request.text, &fixed.text);
+    let edit = Edit { span: splice.removed, text: fixed.text[splice.added().range()].to_owned() };
+    Some(action(snapshot, kind, messages::fix_all(request.options.locale).to_owned(), vec![edit]))
+}
+
+fn action(snapshot: &Snapshot, kind: CodeActionKind, title: String, edits: Vec<Edit>) -> CodeAction {
+    let uri = snapshot.document.uri.clone();
+    let edits = edits.into_iter().map(|edit| snapshot.text.text_edit(edit));
+    let edit = if snapshot.document.agreement.takes_versioned_edits {
+        let text_document = OptionalVersionedTextDocumentIdentifier::new(uri, snapshot.version);
+        let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+        WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![change])), ..WorkspaceEdit::default() }
+    } else {
+        WorkspaceEdit::new(HashMap::from([(uri, edits.collect())]))
+    };
+    CodeAction { title, kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
+}

@@ -1,0 +1,65 @@
+//! Inlay hints, and the hovers that explain them.
+
+use looplens_analysis::{Error, Hint, Span};
+use serde::Deserialize;
+use serde_json::json;
+use tower_lsp::lsp_types::{Hover, HoverContents, InlayHint, MarkupContent, MarkupKind, Position, Range, Url};
+
+use super::carried::Anchored;
+use super::messages;
+use super::snapshot::Snapshot;
+
+/// Kept in a hint's `data` to find its call again: the document, its version and the call's offset.
+#[derive(Deserialize)]
+pub struct Origin(pub Url, pub i32, pub u32);
+
+pub fn within(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
+    if !snapshot.config.shows_hints {
+        return Vec::new();
+    }
+    let span = snapshot.text.span(range);
+    let hints = match snapshot.hints(span) {
+        Ok(hints) => hints,
+        Err(Error::Syntax { .. }) => snapshot.earlier.hints.surviving(),
+        Err(_) => return Vec::new(),
+    };
+    let wanted = hints.iter().filter(|hint| (span.start..=span.end).contains(&hint.offset));
+    wanted.map(|hint| inlay_hint(snapshot, hint)).collect()
+}
+
+fn inlay_hint(snapshot: &Snapshot, hint: &Hint) -> InlayHint {
+    InlayHint {
+        position: snapshot.text.position(hint.offset),
+        label: hint.label.clone().into(),
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        padding_left: Some(true),
+        padding_right: None,
+        data: Some(json!([snapshot.document.uri, snapshot.version, hint.call.start])),
+    }
+}
+
+pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
+    let (span, explanation) = explain(snapshot, snapshot.text.offset(position))?;
+    Some(Hover { contents: HoverContents::Markup(explanation), range: Some(snapshot.text.range(span)) })
+}
+
+pub fn tooltip(snapshot: &Snapshot, version: i32, offset: u32) -> Option<MarkupContent> {
+    let is_current = version == snapshot.version && snapshot.text.content().is_char_boundary(offset as usize);
+    Some(is_current.then(|| explain(snapshot, offset))??.1)
+}
+
+fn explain(snapshot: &Snapshot, offset: u32) -> Option<(Span, MarkupContent)> {
+    let hover = snapshot.with_request(&snapshot.options(), |request| looplens_analysis::hover(request, offset));
+    let (span, value) = match hover {
+        Ok(hover) => hover.map(|hover| (hover.span, hover.markdown))?,
+        Err(Error::Syntax { .. }) if snapshot.config.shows_hints => {
+            let hints = snapshot.earlier.hints.surviving();
+            let hint = hints.iter().find(|hint| hint.anchor().touches(Span::new(offset, offset)))?;
+            (hint.call, messages::awaits_parse(snapshot.document.agreement.locale).to_owned())
+        }
+        Err(_) => return None,
+    };
+    Some((span, MarkupContent { kind: MarkupKind::Markdown, value }))
+}

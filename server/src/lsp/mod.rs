@@ -1,0 +1,50 @@
+//! The language server.
+//!
+//! One thread reads, writes and edits documents. Everything that depends on a file's size runs on a worker, against
+//! an immutable [`snapshot::Snapshot`].
+
+mod actions;
+mod backend;
+mod capabilities;
+mod carried;
+mod config;
+mod diagnostics;
+mod hints;
+mod messages;
+mod order;
+mod snapshot;
+mod stdio;
+mod text;
+mod transport;
+mod workspace;
+
+use std::io;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use looplens_analysis::STACK_SIZE;
+use tower_lsp::LspService;
+
+use self::backend::Backend;
+
+/// Workers start only when all others are busy, so it takes this many runaway programs at once to delay an answer.
+const MAX_WORKERS: usize = 8;
+
+/// A worker caches built-ins, so it is worth keeping.
+const WORKER_IDLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub fn run() -> io::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_name("analysis")
+        .thread_stack_size(STACK_SIZE)
+        .thread_keep_alive(WORKER_IDLE_LIFE)
+        .max_blocking_threads(MAX_WORKERS)
+        .build()?;
+    let (service, socket) = LspService::build(Backend::new)
+        .custom_method("looplens/order", Backend::order)
+        .finish();
+    let code = runtime.block_on(async { Ok(transport::serve(stdio::input()?, stdio::output()?, service, socket).await) });
+    runtime.shutdown_background();
+    code
+}

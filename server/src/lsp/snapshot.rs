@@ -1,0 +1,219 @@
+//! One version of an open document, and what is known about it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use dashmap::DashMap;
+use looplens_analysis::{Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, analyze};
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
+
+use super::capabilities::Agreement;
+use super::carried::Carried;
+use super::config::Config;
+use super::order::{Lens, lenses_of};
+use super::text::Text;
+use crate::files::real_path;
+use crate::loader::FileLoader;
+use crate::project::Project;
+use crate::settings::Settings;
+
+pub type Documents = DashMap<Url, Arc<Snapshot>>;
+
+/// What stays the same from `didOpen` to `didClose`.
+pub struct Document {
+    pub uri: Url,
+    /// `None` for an untitled buffer.
+    pub path: Option<PathBuf>,
+    kind: FileKind,
+    pub agreement: Arc<Agreement>,
+    neighbours: Arc<Documents>,
+}
+
+/// Replaced whenever the text, the settings or an imported file changes.
+pub struct Snapshot {
+    pub document: Arc<Document>,
+    pub version: i32,
+    pub text: Arc<Text>,
+    pub config: Arc<Config>,
+    pub earlier: Earlier,
+    superseded: AtomicBool,
+    project: OnceLock<Project>,
+    /// Noted as they are read, so that an analysis under way counts, and an import that does not parse.
+    imports: Mutex<HashSet<PathBuf>>,
+    /// The hints last asked for, and the span in which they are complete.
+    focused: Mutex<Option<(Span, Arc<[Hint]>)>>,
+    whole: OnceLock<Result<Whole, Error>>,
+}
+
+/// What the editor is shown of a whole analysis.
+pub struct Whole {
+    pub host: Host,
+    pub hints: Arc<[Hint]>,
+    pub findings: Arc<[Finding]>,
+    pub lenses: Arc<[Lens]>,
+}
+
+/// The results of the last version that was analysed.
+#[derive(Clone, Default)]
+pub struct Earlier {
+    pub hints: Carried<Hint>,
+    pub findings: Carried<Finding>,
+    pub lenses: Carried<Lens>,
+}
+
+const EVERYWHERE: Span = Span::new(0, u32::MAX);
+
+impl Snapshot {
+    /// `None` for a document that holds no JavaScript.
+    pub fn open(
+        item: TextDocumentItem,
+        agreement: Arc<Agreement>,
+        config: Arc<Config>,
+        neighbours: Arc<Documents>,
+    ) -> Option<Self> {
+        let kind = FileKind::from_path(Path::new(item.uri.path())).or_else(|| kind_of_language(&item.language_id))?;
+        let path = item.uri.to_file_path().ok().filter(|_| item.uri.scheme() == "file").map(|path| real_path(&path));
+        let text = Text::new(&item.text, agreement.encoding);
+        let document = Document { uri: item.uri, path, kind, agreement, neighbours };
+        Some(Self::new(document.into(), item.version, text.into(), config, Earlier::default()))
+    }
+
+    pub fn edited(&self, version: i32, changes: &[TextDocumentContentChangeEvent]) -> Self {
+        let (mut text, mut earlier) = (self.text.clone(), self.latest_results());
+        for change in changes {
+            let (changed, splice) = text.changed(change);
+            text = changed.into();
+            earlier.hints.follow(splice);
+            earlier.findings.follow(splice);
+            earlier.lenses.follow(splice);
+        }
+        Self::new(self.document.clone(), version, text, self.config.clone(), earlier)
+    }
+
+    /// The same text, to be analysed afresh.
+    pub fn renewed(&self, config: Arc<Config>) -> Self {
+        Self::new(self.document.clone(), self.version, self.text.clone(), config, self.latest_results())
+    }
+
+    fn new(document: Arc<Document>, version: i32, text: Arc<Text>, config: Arc<Config>, earlier: Earlier) -> Self {
+        Self {
+            document,
+            version,
+            text,
+            config,
+            earlier,
+            superseded: AtomicBool::new(false),
+            project: OnceLock::new(),
+            imports: Mutex::default(),
+            focused: Mutex::default(),
+            whole: OnceLock::new(),
+        }
+    }
+
+    fn latest_results(&self) -> Earlier {
+        if let Some(Ok(whole)) = self.whole.get() {
+            let Whole { hints, findings, lenses, .. } = whole;
+            return Earlier { hints: Carried::new(hints), findings: Carried::new(findings), lenses: Carried::new(lenses) };
+        }
+        let mut earlier = self.earlier.clone();
+        if let Some((_, hints)) = &*lock(&self.focused) {
+            earlier.hints = Carried::new(hints);
+        }
+        earlier
+    }
+
+    /// Cancels every analysis of this snapshot.
+    pub fn supersede(&self) {
+        self.superseded.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_superseded(&self) -> bool {
+        self.superseded.load(Ordering::Relaxed)
+    }
+
+    pub fn imports(&self, path: &Path) -> bool {
+        lock(&self.imports).contains(path)
+    }
+
+    pub fn project(&self) -> &Project {
+        let folder = self.document.path.as_deref().and_then(Path::parent);
+        self.project.get_or_init(|| folder.map(Project::nearest).unwrap_or_default())
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.config.settings.over(self.project().settings.clone())
+    }
+
+    pub fn options(&self) -> Options {
+        Options { locale: self.document.agreement.locale, hints: self.config.hints, ..self.settings().options() }
+    }
+
+    pub fn pitfall_options(&self) -> Options {
+        Options { find_pitfalls: true, ..self.options() }
+    }
+
+    /// Like every method below, this must be called on a worker.
+    pub fn with_request<T>(&self, options: &Options, work: impl FnOnce(&Request) -> T) -> T {
+        let Document { path, kind, neighbours, .. } = &*self.document;
+        let buffer_of = |file: &Path| {
+            lock(&self.imports).insert(file.to_owned());
+            let open = neighbours.iter().find(|open| open.document.path.as_deref() == Some(file))?;
+            Some(open.text.content().clone())
+        };
+        work(&Request {
+            text: self.text.content(),
+            kind: *kind,
+            path: path.as_deref(),
+            options,
+            loader: &FileLoader::with_buffers(&buffer_of),
+            cancelled: &self.superseded,
+        })
+    }
+
+    /// At least the hints within `span`. Never waits for the whole analysis.
+    pub fn hints(&self, span: Span) -> Result<Arc<[Hint]>, Error> {
+        if self.whole.get().is_some() {
+            return Ok(self.whole()?.hints.clone());
+        }
+        if let Some((_, hints)) = lock(&self.focused).as_ref().filter(|(covered, _)| covered.contains(span)) {
+            return Ok(hints.clone());
+        }
+        let focus = Some(span).filter(|span| span.range().len() < self.text.content().len());
+        let report = self.with_request(&Options { focus, ..self.options() }, analyze)?;
+        let hints = Arc::<[Hint]>::from(report.hints);
+        *lock(&self.focused) = Some((if report.whole { EVERYWHERE } else { span }, hints.clone()));
+        Ok(hints)
+    }
+
+    pub fn whole(&self) -> Result<&Whole, Error> {
+        let whole = self.whole.get_or_init(|| {
+            let report = self.with_request(&self.pitfall_options(), analyze)?;
+            Ok(Whole {
+                host: report.host,
+                lenses: lenses_of(&report.timelines),
+                hints: report.hints.into(),
+                findings: self.settings().select(report.findings, Severity::Hint).into(),
+            })
+        });
+        whole.as_ref().map_err(Error::clone)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn kind_of_language(language_id: &str) -> Option<FileKind> {
+    Some(match language_id {
+        "javascript" => FileKind::Js,
+        "javascriptreact" | "jsx" => FileKind::Jsx,
+        "typescript" => FileKind::Ts,
+        "typescriptreact" | "tsx" => FileKind::Tsx,
+        "html" => FileKind::Html,
+        "vue" => FileKind::Vue,
+        "markdown" => FileKind::Markdown,
+        _ => return None,
+    })
+}
