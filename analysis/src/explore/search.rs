@@ -39,7 +39,9 @@ impl Remains {
 
     /// The state that it merged into has all of its older closures, though maybe not the same values in them.
     pub fn add_merged(&mut self, state: &State) {
-        let is_variable = |&id: &ObjId| matches!(state.heap[id].kind, Kind::Cell(_)) && !state.heap[id].flags.contains(Flags::INTERNAL);
+        let is_variable = |&id: &ObjId| {
+            matches!(state.heap[id].kind, Kind::Cell(_)) && !state.heap[id].flags.contains(Flags::INTERNAL)
+        };
         if state.made_closure || state.heap.dirty().iter().any(is_variable) {
             self.partial |= self.states.len() >= MOST_REMAINS;
             self.states.extend((self.states.len() < MOST_REMAINS).then(|| state.clone()));

@@ -4,10 +4,12 @@
 //! for each event that is held back until the others are done: that shows each order of every pair.
 
 use super::Task;
-use crate::machine::{Completion, Flags, Halt, Kind, Sharing, Vm};
+use crate::machine::{Completion, Flags, Halt, Incidental, Kind, Sharing, Vm};
 
 /// Up to this many pending events are tried in every order first.
 const SMALL_CROWD: usize = 3;
+/// A chain of requests is finished before the next begins, which leaves far fewer states, unless it may be endless.
+const LONGEST_CHAIN: u8 = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Thinning {
@@ -35,6 +37,22 @@ pub struct Crowd {
     has_held: bool,
     /// A `race` or an `any` depends on which event comes first among many.
     pub contested: bool,
+    /// That of the event that ran last.
+    step: Incidental<u8>,
+}
+
+/// Where an event stands in a crowd.
+#[derive(Clone, Copy, Hash)]
+pub struct Standing {
+    pub held: bool,
+    /// How many events of the crowd led to it.
+    step: Incidental<u8>,
+}
+
+impl Crowd {
+    pub fn newcomer(self) -> Standing {
+        Standing { held: false, step: Incidental(if self.thinned { self.step.0.saturating_add(1) } else { 0 }) }
+    }
 }
 
 /// An event to run, and one to hold back for it.
@@ -52,7 +70,7 @@ impl Pick {
 }
 
 impl Vm<'_> {
-    fn is_crowd(&self, size: usize) -> bool {
+    pub(super) fn is_crowd(&self, size: usize) -> bool {
         let crowd = self.state.event_loop.crowd;
         match self.crowding.thinning {
             Thinning::Cautious => !crowd.contested && size > if crowd.thinned { 1 } else { SMALL_CROWD },
@@ -68,13 +86,15 @@ impl Vm<'_> {
             || self.is_crowd(event_loop.tasks.iter().filter(|task| is_loose(task)).count())
     }
 
-    /// Which of some pending events may come next, given their positions and whether each is being held back.
-    pub(super) fn thin(&mut self, events: &[(usize, bool)]) -> Vec<Pick> {
+    /// Which of some pending events may come next, given their positions and standings.
+    pub(super) fn thin(&mut self, events: &[(usize, Standing)]) -> Vec<Pick> {
         self.crowding.largest = self.crowding.largest.max(events.len());
         if !self.is_crowd(events.len()) {
             return events.iter().map(|event| Pick::just(event.0)).collect();
         }
-        let mut free = events.iter().filter(|event| !event.1).map(|event| event.0);
+        let mut free: Vec<&(usize, Standing)> = events.iter().filter(|event| !event.1.held).collect();
+        free.sort_by_key(|event| !(1..=LONGEST_CHAIN).contains(&event.1.step.0));
+        let mut free = free.into_iter().map(|event| event.0);
         let (first, second) = (free.next().unwrap_or(events[0].0), free.next());
         let held = second.filter(|_| !self.state.event_loop.crowd.has_held).map(|run| Pick {
             run,
@@ -87,13 +107,14 @@ impl Vm<'_> {
     pub(super) fn thin_tasks(&mut self, positions: Vec<usize>) -> Vec<Pick> {
         let tasks = &self.state.event_loop.tasks;
         let (loose, rest): (Vec<usize>, Vec<usize>) = positions.into_iter().partition(|&at| is_loose(&tasks[at]));
-        let loose: Vec<(usize, bool)> = loose.into_iter().map(|at| (at, tasks[at].held)).collect();
+        let loose: Vec<(usize, Standing)> = loose.into_iter().map(|at| (at, tasks[at].standing)).collect();
         rest.into_iter().map(Pick::just).chain(self.thin(&loose)).collect()
     }
 
     /// Records that the run has taken this pick.
-    pub(super) fn commit(&mut self, pick: Pick) -> Completion<()> {
+    pub(super) fn commit(&mut self, pick: Pick, standing: Standing) -> Completion<()> {
         let crowd = &mut self.state.event_loop.crowd;
+        crowd.step = standing.step;
         crowd.has_held |= pick.hold.is_some();
         if !pick.thins || std::mem::replace(&mut crowd.thinned, true) {
             return Ok(());
@@ -106,11 +127,33 @@ impl Vm<'_> {
         Ok(())
     }
 
+    /// Whether this run can still hold something back.
+    pub(super) fn may_hold(&self) -> bool {
+        !self.state.event_loop.crowd.has_held
+    }
+
+    /// Holds back the queued microtasks, as one event, which shows every event that could slip in ahead of them.
+    pub(super) fn hold_microtasks(&mut self) -> Completion<()> {
+        let event_loop = &mut self.state.event_loop;
+        event_loop.held_microtasks = std::mem::take(&mut event_loop.microtasks);
+        event_loop.unseen.forget_microtasks();
+        let standing = event_loop.crowd.newcomer();
+        self.commit(Pick { run: 0, hold: Some(0), thins: true }, standing)
+    }
+
+    pub(super) fn release_held_microtasks(&mut self) {
+        let event_loop = &mut self.state.event_loop;
+        let others_done = event_loop.unseen.promises.is_empty() || event_loop.crowd.step.0 > 2 * LONGEST_CHAIN;
+        if others_done && event_loop.microtasks.is_empty() && !event_loop.held_microtasks.is_empty() {
+            event_loop.microtasks = std::mem::take(&mut event_loop.held_microtasks);
+        }
+    }
+
     pub(super) fn start_picked_task(&mut self, pick: Pick) -> Completion<()> {
         if let Some(held) = pick.hold {
-            self.state.event_loop.tasks[held].held = true;
+            self.state.event_loop.tasks[held].standing.held = true;
         }
-        self.commit(pick)?;
+        self.commit(pick, self.state.event_loop.tasks[pick.run].standing)?;
         self.start_task(pick.run)
     }
 

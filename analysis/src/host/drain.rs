@@ -41,6 +41,7 @@ impl Vm<'_> {
     /// Starts the next job, or pauses before a choice of jobs, or ends the run.
     pub fn start_next_job(&mut self) -> Completion<()> {
         self.rearm_interval();
+        self.release_held_microtasks();
         let event_loop = &mut self.state.event_loop;
         if event_loop.turn.skips_drain() {
             return self.start_node_task();

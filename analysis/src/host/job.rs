@@ -1,5 +1,6 @@
 //! Jobs: plain data that says what to run, and why.
 
+use super::crowd::Standing;
 use crate::Queue;
 use crate::machine::{Completion, Continuation, Handlers, Incidental, ObjId, Types, Value, Vm};
 use crate::trace::{Cause, CauseId, CauseKind};
@@ -67,8 +68,7 @@ pub struct Task {
     pub usual: Incidental<i64>,
     /// Its place among everything that has been scheduled.
     pub serial: Incidental<u64>,
-    /// Held back; see `crowd`.
-    pub held: bool,
+    pub standing: Standing,
 }
 
 impl Vm<'_> {
@@ -106,7 +106,15 @@ impl Vm<'_> {
         let after = |milliseconds: f64| event_loop.clock.now + (milliseconds * 1000.0) as i64;
         let (latest, usual) = (Incidental(within.map(after)), Incidental(after(usual)));
         let serial = Incidental(event_loop.clock.next_serial());
-        event_loop.tasks.push(Task { job, source, queue, latest, usual, serial, held: false });
+        event_loop.tasks.push(Task {
+            job,
+            source,
+            queue,
+            latest,
+            usual,
+            serial,
+            standing: event_loop.crowd.newcomer(),
+        });
     }
 
     /// The tasks that lead their sources, by position.

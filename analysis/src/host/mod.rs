@@ -48,6 +48,7 @@ pub struct EventLoop {
     running_interval: Option<timers::Rearm>,
     pub unseen: unseen::Unseen,
     pub crowd: crowd::Crowd,
+    held_microtasks: VecDeque<Job>,
     /// Functions that unseen code can call once the queues have drained; with a queue, their prints count here.
     pub unreleased: Vec<(ObjId, Option<Queue>)>,
     /// Released functions whose effects are yet to be made unknown. That waits until something else is to run.
@@ -107,7 +108,7 @@ impl Hash for EventLoop {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.microtasks, &self.ticks, &self.follow_ups, &self.immediates, &self.tasks).hash(hasher);
         (self.stage, &self.unseen, &self.unreleased, &self.unexposed, &self.published, &self.rejections).hash(hasher);
-        (self.crowd, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer))
+        (self.crowd, &self.held_microtasks, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer))
             .hash(hasher);
         self.tasks.iter().for_each(|task| task.latest.0.map(|time| time - self.clock.now).hash(hasher));
         self.turn.hash_from(&self.clock, hasher);

@@ -1,7 +1,7 @@
 //! What unseen code can do to the event loop: settle a promise, or call a function back.
 
 use super::Context;
-use super::crowd::Pick;
+use super::crowd::{Pick, Standing};
 use super::drain::Stage;
 use crate::Queue;
 use crate::machine::{
@@ -27,8 +27,8 @@ pub struct PendingPromise {
     library: Incidental<Option<crate::machine::StrId>>,
     /// The microtasks that were queued before it, and so run before its reactions can.
     behind: u32,
-    held: bool,
-    /// It was made in the drain that is running.
+    standing: Standing,
+    /// It has not yet had a chance to settle.
     fresh: bool,
     context: Context,
 }
@@ -48,6 +48,7 @@ pub struct Callback {
 #[derive(Clone, Copy)]
 enum Event {
     GoOn,
+    HoldMicrotasks,
     Settle(Pick),
     Call(usize),
 }
@@ -65,6 +66,10 @@ impl Unseen {
 
     pub fn note_microtask(&mut self) {
         self.promises.iter_mut().for_each(|pending| pending.behind = pending.behind.saturating_sub(1));
+    }
+
+    pub fn forget_microtasks(&mut self) {
+        self.promises.iter_mut().for_each(|pending| pending.behind = 0);
     }
 
     pub fn is_owed(&self) -> bool {
@@ -96,7 +101,7 @@ impl Vm<'_> {
             source,
             library,
             behind,
-            held: false,
+            standing: event_loop.crowd.newcomer(),
             fresh: true,
             context,
         });
@@ -128,25 +133,28 @@ impl Vm<'_> {
             return Ok(false);
         }
         self.drop_spent_callbacks();
-        let event_loop = &mut self.state.event_loop;
-        event_loop.unseen.promises.iter_mut().for_each(|pending| pending.fresh &= !idle);
-        // In a thinned crowd, holding back another event shows what slipping into its microtasks would.
-        let (unseen, any_time) = (&event_loop.unseen, idle || !event_loop.crowd.thinned);
-        let is_ready = |pending: &PendingPromise| {
-            in_microtasks && pending.behind == 0 && (any_time || (pending.fresh && !pending.held))
-        };
-        let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| is_ready(pending));
-        let ready: Vec<(usize, bool)> = ready.map(|(at, pending)| (at, pending.held)).collect();
-        let callable =
-            unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.timing == Timing::Any);
+        let unseen = &self.state.event_loop.unseen;
+        let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| in_microtasks && pending.behind == 0);
+        let has_news = ready.clone().any(|(_, pending)| pending.fresh);
+        let ready: Vec<(usize, Standing)> = ready.map(|(at, pending)| (at, pending.standing)).collect();
+        let callable = unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.timing == Timing::Any);
         let calls: Vec<Event> = callable.map(|(at, _)| Event::Call(at)).collect();
-        let can_go_on = !idle || !unseen.is_owed() || self.state.event_loop.has_tasks();
-        let mut events: Vec<Event> = self.thin(&ready).into_iter().map(Event::Settle).chain(calls).collect();
+        let is_holding = !self.state.event_loop.held_microtasks.is_empty();
+        let can_go_on = !idle || !unseen.is_owed() || (self.state.event_loop.has_tasks() && !is_holding);
+        let mut events: Vec<Event> = if self.state.event_loop.microtasks.is_empty() || !self.is_crowd(unseen.promises.len()) {
+            self.thin(&ready).into_iter().map(Event::Settle).collect()
+        } else {
+            (has_news && self.may_hold()).then_some(Event::HoldMicrotasks).into_iter().collect()
+        };
+        events.extend(calls);
         if can_go_on {
             // Unseen work usually outlasts the microtasks but not the timers.
             events.insert(if idle { events.len() } else { 0 }, Event::GoOn);
         }
         let Some(answer) = self.choose_job(events.len(), RaceKind::Unseen)? else { return Ok(true) };
+        for (position, _) in ready {
+            self.state.event_loop.unseen.promises[position].fresh = false;
+        }
         if idle && !matches!(events[answer], Event::GoOn) {
             let event_loop = &mut self.state.event_loop;
             event_loop.pass_unknown_time();
@@ -155,6 +163,7 @@ impl Vm<'_> {
         }
         match events[answer] {
             Event::GoOn => return Ok(false),
+            Event::HoldMicrotasks => self.hold_microtasks()?,
             Event::Settle(pick) => self.settle_unseen(pick)?,
             Event::Call(position) => {
                 let (callback, as_task) = (self.take_call(position)?, self.host_calls_as_task(position));
@@ -200,11 +209,11 @@ impl Vm<'_> {
     fn settle_unseen(&mut self, pick: Pick) -> Completion<()> {
         let promises = &mut self.state.event_loop.unseen.promises;
         if let Some(held) = pick.hold {
-            promises[held].held = true;
+            promises[held].standing.held = true;
         }
-        let PendingPromise { promise, library, context, .. } = promises.remove(pick.run);
+        let PendingPromise { promise, library, context, standing, .. } = promises.remove(pick.run);
         self.state.event_loop.stage = Stage::Microtasks;
-        self.commit(pick)?;
+        self.commit(pick, standing)?;
         self.enter_job(context)?;
         let site = self.causes[context.cause.0 as usize].site;
         let at = site.map(|site| Place { unit: site.unit, span: self.program.site(site).span });
