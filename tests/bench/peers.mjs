@@ -1,0 +1,134 @@
+// looplens beside its peers. Each peer is made to show that it did the work.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "./client.mjs";
+import { handlers, snippet, workloads } from "./inputs.mjs";
+import { figure, looplens, median, oxlint, packages, race, run, scratch, table, typescript, write } from "./tools.mjs";
+
+const startLooplens = () => new Client([looplens, "lsp"], scratch).initialize();
+const startOxlint = () => new Client([...oxlint, "--lsp"], scratch).initialize();
+const row = (work, ours, peer, theirs, unit = "ms") => [work, `${figure(ours)} ${unit}`, peer, `${figure(theirs)} ${unit}`, `${figure(ours / theirs)}×`];
+const plant = (text) => `${text}debugger;\nexport const planted = (1).missing;\n`;
+
+/** Types a character into a string in the middle of the document, in whichever way the server accepts. */
+function typist(client, name, text, incremental) {
+  const uri = client.open(name, text);
+  const lines = text.split("\n");
+  const line = lines.findIndex((content, index) => index >= lines.length / 2 - 2 && content.includes('log("'));
+  const position = { line, character: lines[line].indexOf('"') + 1 };
+  let version = 0;
+  const type = () => {
+    lines[line] = `${lines[line].slice(0, position.character)}x${lines[line].slice(position.character)}`;
+    const change = incremental ? { range: { start: position, end: position }, text: "x" } : { text: lines.join("\n") };
+    client.notify("textDocument/didChange", { textDocument: { uri, version: ++version }, contentChanges: [change] });
+  };
+  return { uri, type, top: Math.max(0, line - 30) };
+}
+
+async function editing() {
+  const [ours, ox, ts] = [await startLooplens(), await startOxlint(), await new Client([...typescript, "--lsp", "--stdio"], scratch).initialize()];
+  const rows = [];
+  for (const [label, text] of [["a snippet", snippet], ["500 lines", handlers(500)], ["5,000 lines", handlers(5000)]]) {
+    const name = `edit${rows.length}`;
+    const mine = typist(ours, `${name}.js`, text, true);
+    const lint = typist(ox, `${name}-lint.js`, plant(text), false);
+    await ox.diagnostics(lint.uri);
+    const typed = typist(ts, `${name}-typed.ts`, plant(text), true);
+    // The pause lets each server finish its background work, as a typist's would.
+    const [own, linted, checked] = await race(
+      41,
+      [
+        async () => {
+          mine.type();
+          assert((await ours.hints(mine.uri, mine.top)).length >= 5);
+        },
+        async () => {
+          lint.type();
+          assert((await ox.diagnostics(lint.uri)).length >= 1);
+        },
+        async () => {
+          typed.type();
+          assert((await ts.request("textDocument/diagnostic", { textDocument: { uri: typed.uri } })).items.length >= 1);
+        },
+      ],
+      () => sleep(text.length > 1e5 ? 150 : 20),
+    );
+    if (text === snippet) {
+      const [node] = await race(15, [() => run([process.execPath, write("snippet.js", text)])]);
+      rows.push(row(`Edit to hints, ${label}`, own, "`node file.js`", node));
+    }
+    rows.push(row(`Edit to hints, ${label}`, own, "`oxlint --lsp`", linted), row(`Edit to hints, ${label}`, own, "TypeScript 7", checked));
+  }
+  [ours, ox, ts].forEach((client) => client.stop());
+  return rows;
+}
+
+async function wholeProcess() {
+  const file = write("snippet.js", snippet);
+  const printing = (command) => () => assert.match(run(command).stdout, /loaded/);
+  // What starting any process from here costs is neither program's.
+  const [ours, node, spawn] = await race(41, [printing([looplens, "order", file]), printing([process.execPath, file]), () => run(["true"])]);
+  console.error(`starting \`true\` takes ${figure(spawn)} ms, which both times include`);
+  return [row("`order` on a snippet, whole process", ours, "`node file.js`", node)];
+}
+
+async function engines() {
+  const rows = [];
+  for (const [work, source] of Object.entries(workloads)) {
+    const file = write("work.js", source);
+    const answer = run([process.execPath, file]).stdout.trim();
+    const [ours, quickjs, node] = await race(7, [
+      () => assert.equal(JSON.parse(run([looplens, "order", "--json", "--budget", "1000", file]).stdout).timelines[0].prints[0].text, answer),
+      () => assert.equal(run(["qjs", file]).stdout.trim(), answer),
+      () => run([process.execPath, file]),
+    ]);
+    rows.push(row(work, ours, "QuickJS", quickjs), row(work, ours, "Node", node));
+  }
+  return rows;
+}
+
+async function checking() {
+  const folder = path.join(scratch, "project");
+  const isSource = (file) => /\.[cm]?js$/.test(file) && !/^(@?typescript|@?oxlint)/.test(file) && fs.statSync(path.join(packages, file)).isFile();
+  const files = fs.readdirSync(packages, { recursive: true }).filter(isSource);
+  // Both tools skip a folder of this name.
+  for (const file of files) fs.cpSync(path.join(packages, file), path.join(folder, file.replaceAll("node_modules", "nested")));
+  fs.writeFileSync(path.join(folder, "planted.js"), "for (var i = 0; i < 3; i++) setTimeout(() => console.log(i));\ndebugger;\n");
+  const finding = (command) => () => assert.match(run(command, [0, 1, 2]).stdout, /planted\.js/);
+  const [ours, theirs] = await race(3, [finding([looplens, "check", "--format", "json", folder]), finding([...oxlint, "--format", "unix", folder])]);
+  fs.rmSync(folder, { recursive: true });
+  return [row(`\`check\` over ${files.length.toLocaleString("en")} files`, ours, "oxlint", theirs)];
+}
+
+async function serving() {
+  const memory = [[], []];
+  const session = (index, start, answered, text) => async () => {
+    const client = await start();
+    await answered(client, client.open("first.js", text(snippet)));
+    return async () => {
+      for (let file = 1; file < 20; file++) await answered(client, client.open(`open${file}.js`, text(handlers(500))));
+      await sleep(500);
+      memory[index].push(client.residentMegabytes());
+      client.stop();
+    };
+  };
+  const sessions = [
+    session(0, startLooplens, async (client, uri) => assert((await client.hints(uri)).length), (text) => text),
+    session(1, startOxlint, async (client, uri) => assert((await client.diagnostics(uri)).length), plant),
+  ];
+  let finish;
+  const [ours, theirs] = await race(5, sessions.map((begin) => async () => (finish = await begin())), () => finish());
+  return [
+    row("Server start to first answer", ours, "`oxlint --lsp`", theirs),
+    row("Memory with 20 files open", median(memory[0]), "`oxlint --lsp`", median(memory[1]), "MB"),
+  ];
+}
+
+export const sections = Object.fromEntries(
+  Object.entries({ editing, wholeProcess, engines, checking, serving }).map(([name, measure]) => [
+    name,
+    async () => table(["Work", "looplens", "Peer", "Peer's figure", "looplens ÷ peer"], await measure()),
+  ]),
+);
