@@ -31,7 +31,7 @@ export class Client {
 
   #read(chunk) {
     this.#buffer = this.#buffer.length ? Buffer.concat([this.#buffer, chunk]) : chunk;
-    for (let split; (split = this.#buffer.indexOf("\r\n\r\n")) >= 0; ) {
+    for (let split; (split = this.#buffer.indexOf("\r\n\r\n")) >= 0;) {
       const length = Number(/Content-Length: (\d+)/i.exec(this.#buffer.toString("latin1", 0, split))[1]);
       const end = split + 4 + length;
       if (this.#buffer.length < end) return;

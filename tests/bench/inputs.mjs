@@ -28,7 +28,11 @@ export function handlers(lines) {
   return `const db = require("db");\nconst app = require("express")();\n${times(lines / 10, route)}\n`;
 }
 
-export const varInLoop = (count) => times(count, (index) => `for (var i${index} = 0; i${index} < 3; i${index}++) setTimeout(() => console.log(i${index}), 10);`);
+export const varInLoop = (count) =>
+  times(
+    count,
+    (index) => `for (var i${index} = 0; i${index} < 3; i${index}++) setTimeout(() => console.log(i${index}), 10);`,
+  );
 
 /** Each prints one number, which all engines must agree on. */
 export const workloads = {
@@ -109,6 +113,9 @@ export const oversized = {
   "100,000 templates": `${"`${".repeat(1e5)}1${"}`".repeat(1e5)}`,
   "100,000 `else if`s": `${"if (a) b; else ".repeat(1e5)}c;`,
   "100,000 chained calls": `a${".then(f)".repeat(1e5)}`,
-  "1 MB on one line": times(14000, (index) => `function f${index}(a,b){return a&&a.x?b(a.y,${index}):[a,b].map(c=>c+1)}`).replaceAll("\n", ""),
+  "1 MB on one line": times(
+    14000,
+    (index) => `function f${index}(a,b){return a&&a.x?b(a.y,${index}):[a,b].map(c=>c+1)}`,
+  ).replaceAll("\n", ""),
   "10 MB": handlers(340000),
 };

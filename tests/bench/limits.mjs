@@ -13,7 +13,10 @@ async function features() {
   const client = await start();
   const rows = new Map();
   const add = (work, time) => rows.set(work, [...(rows.get(work) ?? []), `${figure(time)} ms`]);
-  for (const [size, code] of [["small", snippet], ["large", handlers(5000)]]) {
+  for (const [size, code] of [
+    ["small", snippet],
+    ["large", handlers(5000)],
+  ]) {
     const text = `${varInLoop(1).replace("console.log", "alert")}\n${code}`.replace("alert", "Number");
     const uri = client.open(`${size}.js`, text);
     const [diagnostic] = await client.diagnostics(uri);
@@ -39,7 +42,10 @@ async function features() {
     Object.keys(actions).forEach((work, index) => add(work, times[index]));
   }
   client.stop();
-  table(["Work", "A snippet", "5,000 lines"], [...rows].map(([work, times]) => [work, ...times]));
+  table(
+    ["Work", "A snippet", "5,000 lines"],
+    [...rows].map(([work, times]) => [work, ...times]),
+  );
 }
 
 async function openFiles(count) {
@@ -54,7 +60,11 @@ async function openFiles(count) {
 }
 
 async function growth() {
-  const measures = Object.entries(growing).map(([what, make]) => [what, 1000, (size) => footprint(order(write("grown.js", make(size)), "--budget", "10"))]);
+  const measures = Object.entries(growing).map(([what, make]) => [
+    what,
+    1000,
+    (size) => footprint(order(write("grown.js", make(size)), "--budget", "10")),
+  ]);
   const rows = [];
   for (const [what, size, measure] of [...measures, ["open files", 20, openFiles]]) {
     const [small, large] = [[], []];
@@ -62,7 +72,8 @@ async function growth() {
       small.push(await measure(size));
       large.push(await measure(size * 10));
     }
-    const ratio = (key) => `${figure(median(large.map((each) => each[key])) / median(small.map((each) => each[key])))}×`;
+    const ratio = (key) =>
+      `${figure(median(large.map((each) => each[key])) / median(small.map((each) => each[key])))}×`;
     rows.push([what, ratio("time"), ratio("megabytes")]);
   }
   table(["Ten times the", "Time", "Memory"], rows);
@@ -72,7 +83,10 @@ async function worstCases() {
   const client = await start();
   const other = client.open("other.js", snippet);
   const rows = [];
-  const cases = [...Object.entries(runaways).map(([name, code]) => [name, `console.log("first");\n${code}`]), ...Object.entries(oversized)];
+  const cases = [
+    ...Object.entries(runaways).map(([name, code]) => [name, `console.log("first");\n${code}`]),
+    ...Object.entries(oversized),
+  ];
   for (const [index, [name, text]] of cases.entries()) {
     const isRunaway = name in runaways;
     const { time, megabytes, result } = await footprint(order(write("worst.js", text)), isRunaway ? [0] : [0, 2]);
@@ -82,13 +96,23 @@ async function worstCases() {
     for (let round = 0; round < 3; round++) {
       const uri = client.open(`worst${index}-${round}.js`, text);
       const answer = milliseconds(() => client.hints(uri));
-      client.notify("textDocument/didChange", { textDocument: { uri: other, version: index * 3 + round + 1 }, contentChanges: [{ text: snippet }] });
+      client.notify("textDocument/didChange", {
+        textDocument: { uri: other, version: index * 3 + round + 1 },
+        contentChanges: [{ text: snippet }],
+      });
       meanwhile = Math.max(meanwhile, await milliseconds(() => client.hints(other)));
       served.push(await answer);
       client.notify("textDocument/didClose", { textDocument: { uri } });
       await sleep(50);
     }
-    rows.push([name, result.status ? "refused" : "answered", figure(time), figure(megabytes), figure(median(served)), figure(meanwhile)]);
+    rows.push([
+      name,
+      result.status ? "refused" : "answered",
+      figure(time),
+      figure(megabytes),
+      figure(median(served)),
+      figure(meanwhile),
+    ]);
   }
   client.stop();
   table(["Input", "Outcome", "CLI ms", "CLI MB", "Server ms", "Another file meanwhile, ms"], rows);

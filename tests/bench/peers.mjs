@@ -9,7 +9,13 @@ import { figure, looplens, median, oxlint, packages, race, run, scratch, table, 
 
 const startLooplens = () => new Client([looplens, "lsp"], scratch).initialize();
 const startOxlint = () => new Client([...oxlint, "--lsp"], scratch).initialize();
-const row = (work, ours, peer, theirs, unit = "ms") => [work, `${figure(ours)} ${unit}`, peer, `${figure(theirs)} ${unit}`, `${figure(ours / theirs)}×`];
+const row = (work, ours, peer, theirs, unit = "ms") => [
+  work,
+  `${figure(ours)} ${unit}`,
+  peer,
+  `${figure(theirs)} ${unit}`,
+  `${figure(ours / theirs)}×`,
+];
 const plant = (text) => `${text}debugger;\nexport const planted = (1).missing;\n`;
 
 /** Types a character into a string in the middle of the document, in whichever way the server accepts. */
@@ -28,9 +34,17 @@ function typist(client, name, text, incremental) {
 }
 
 async function editing() {
-  const [ours, ox, ts] = [await startLooplens(), await startOxlint(), await new Client([...typescript, "--lsp", "--stdio"], scratch).initialize()];
+  const [ours, ox, ts] = [
+    await startLooplens(),
+    await startOxlint(),
+    await new Client([...typescript, "--lsp", "--stdio"], scratch).initialize(),
+  ];
   const rows = [];
-  for (const [label, text] of [["a snippet", snippet], ["500 lines", handlers(500)], ["5,000 lines", handlers(5000)]]) {
+  for (const [label, text] of [
+    ["a snippet", snippet],
+    ["500 lines", handlers(500)],
+    ["5,000 lines", handlers(5000)],
+  ]) {
     const name = `edit${rows.length}`;
     const mine = typist(ours, `${name}.js`, text, true);
     const lint = typist(ox, `${name}-lint.js`, plant(text), false);
@@ -59,7 +73,10 @@ async function editing() {
       const [node] = await race(15, [() => run([process.execPath, write("snippet.js", text)])]);
       rows.push(row(`Edit to hints, ${label}`, own, "`node file.js`", node));
     }
-    rows.push(row(`Edit to hints, ${label}`, own, "`oxlint --lsp`", linted), row(`Edit to hints, ${label}`, own, "TypeScript 7", checked));
+    rows.push(
+      row(`Edit to hints, ${label}`, own, "`oxlint --lsp`", linted),
+      row(`Edit to hints, ${label}`, own, "TypeScript 7", checked),
+    );
   }
   [ours, ox, ts].forEach((client) => client.stop());
   return rows;
@@ -69,7 +86,11 @@ async function wholeProcess() {
   const file = write("snippet.js", snippet);
   const printing = (command) => () => assert.match(run(command).stdout, /loaded/);
   // What starting any process from here costs is neither program's.
-  const [ours, node, spawn] = await race(41, [printing([looplens, "order", file]), printing([process.execPath, file]), () => run(["true"])]);
+  const [ours, node, spawn] = await race(41, [
+    printing([looplens, "order", file]),
+    printing([process.execPath, file]),
+    () => run(["true"]),
+  ]);
   console.error(`starting \`true\` takes ${figure(spawn)} ms, which both times include`);
   return [row("`order` on a snippet, whole process", ours, "`node file.js`", node)];
 }
@@ -80,7 +101,11 @@ async function engines() {
     const file = write("work.js", source);
     const answer = run([process.execPath, file]).stdout.trim();
     const [ours, quickjs, node] = await race(7, [
-      () => assert.equal(JSON.parse(run([looplens, "order", "--json", "--budget", "1000", file]).stdout).timelines[0].prints[0].text, answer),
+      () =>
+        assert.equal(
+          JSON.parse(run([looplens, "order", "--json", "--budget", "1000", file]).stdout).timelines[0].prints[0].text,
+          answer,
+        ),
       () => assert.equal(run(["qjs", file]).stdout.trim(), answer),
       () => run([process.execPath, file]),
     ]);
@@ -91,13 +116,23 @@ async function engines() {
 
 async function checking() {
   const folder = path.join(scratch, "project");
-  const isSource = (file) => /\.[cm]?js$/.test(file) && !/^(@?typescript|@?oxlint)/.test(file) && fs.statSync(path.join(packages, file)).isFile();
+  const isSource = (file) =>
+    /\.[cm]?js$/.test(file) &&
+    !/^(@?typescript|@?oxlint)/.test(file) &&
+    fs.statSync(path.join(packages, file)).isFile();
   const files = fs.readdirSync(packages, { recursive: true }).filter(isSource);
   // Both tools skip a folder of this name.
-  for (const file of files) fs.cpSync(path.join(packages, file), path.join(folder, file.replaceAll("node_modules", "nested")));
-  fs.writeFileSync(path.join(folder, "planted.js"), "for (var i = 0; i < 3; i++) setTimeout(() => console.log(i));\ndebugger;\n");
+  for (const file of files)
+    fs.cpSync(path.join(packages, file), path.join(folder, file.replaceAll("node_modules", "nested")));
+  fs.writeFileSync(
+    path.join(folder, "planted.js"),
+    "for (var i = 0; i < 3; i++) setTimeout(() => console.log(i));\ndebugger;\n",
+  );
   const finding = (command) => () => assert.match(run(command, [0, 1, 2]).stdout, /planted\.js/);
-  const [ours, theirs] = await race(3, [finding([looplens, "check", "--format", "json", folder]), finding([...oxlint, "--format", "unix", folder])]);
+  const [ours, theirs] = await race(3, [
+    finding([looplens, "check", "--format", "json", folder]),
+    finding([...oxlint, "--format", "unix", folder]),
+  ]);
   fs.rmSync(folder, { recursive: true });
   return [row(`\`check\` over ${files.length.toLocaleString("en")} files`, ours, "oxlint", theirs)];
 }
@@ -115,11 +150,20 @@ async function serving() {
     };
   };
   const sessions = [
-    session(0, startLooplens, async (client, uri) => assert((await client.hints(uri)).length), (text) => text),
+    session(
+      0,
+      startLooplens,
+      async (client, uri) => assert((await client.hints(uri)).length),
+      (text) => text,
+    ),
     session(1, startOxlint, async (client, uri) => assert((await client.diagnostics(uri)).length), plant),
   ];
   let finish;
-  const [ours, theirs] = await race(5, sessions.map((begin) => async () => (finish = await begin())), () => finish());
+  const [ours, theirs] = await race(
+    5,
+    sessions.map((begin) => async () => (finish = await begin())),
+    () => finish(),
+  );
   return [
     row("Server start to first answer", ours, "`oxlint --lsp`", theirs),
     row("Memory with 20 files open", median(memory[0]), "`oxlint --lsp`", median(memory[1]), "MB"),

@@ -9,7 +9,9 @@ import path from "node:path";
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 export const packages = path.join(import.meta.dirname, "node_modules");
-export const looplens = path.resolve(process.env.LOOPLENS ?? path.join(import.meta.dirname, "../../target/release/looplens"));
+export const looplens = path.resolve(
+  process.env.LOOPLENS ?? path.join(import.meta.dirname, "../../target/release/looplens"),
+);
 export const oxlint = [process.execPath, path.join(packages, "oxlint/bin/oxlint")];
 export const typescript = [process.execPath, path.join(packages, "typescript/bin/tsc")];
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "looplens-bench-"));
@@ -23,7 +25,10 @@ export function write(name, text) {
 
 export function run([command, ...args], statuses = [0]) {
   const result = spawnSync(command, args, { cwd: scratch, encoding: "utf8", maxBuffer: 1 << 30 });
-  assert(statuses.includes(result.status), `${command} ${args.join(" ")}: ${result.error ?? result.stderr.slice(0, 400)}`);
+  assert(
+    statuses.includes(result.status),
+    `${command} ${args.join(" ")}: ${result.error ?? result.stderr.slice(0, 400)}`,
+  );
   return result;
 }
 

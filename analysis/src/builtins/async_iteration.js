@@ -1,4 +1,5 @@
-const isObject = (value) => $isUnknown(value) || (typeof value === "object" && value !== null) || typeof value === "function";
+const isObject = (value) =>
+  $isUnknown(value) || (typeof value === "object" && value !== null) || typeof value === "function";
 
 function closeQuietly(iterator) {
   try {

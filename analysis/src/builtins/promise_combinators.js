@@ -49,7 +49,12 @@ function aggregate(errors) {
 
 return {
   all(iterable) {
-    return combine(this, iterable, (promise, record, { reject }) => promise.then((value) => record(value), reject), fulfil);
+    return combine(
+      this,
+      iterable,
+      (promise, record, { reject }) => promise.then((value) => record(value), reject),
+      fulfil,
+    );
   },
   allSettled(iterable) {
     // Each mix of outcomes would otherwise be a state of its own.
