@@ -148,9 +148,7 @@ impl Vm<'_> {
         self.state.stack.clear();
         self.state.knowledge.failure_covered = None;
         self.state.event_loop.jobs_run += 1;
-        if self.state.event_loop.used_unseen_code || !self.state.knowledge.written.is_empty() {
-            self.forget_unseen_state();
-        }
+        self.forget_unseen_state();
         self.check_independence()?;
         while let Some(function) = self.state.event_loop.unexposed.pop() {
             self.expose(function)?;
