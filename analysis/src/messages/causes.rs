@@ -14,6 +14,7 @@ messages! {
         zh: "Promise 已经敲定，{call} 立即把回调加入队列",
     }
     reacted(call) { en: "that queued the callback of {call}", zh: "于是 {call} 的回调进入队列" }
+    passed_through(call) { en: "that reached {call}", zh: "结果传到 {call}" }
     awaited_ready(call) {
         en: "{call} had its value, and queued the rest of the function",
         zh: "{call} 的值已就绪，函数的剩余部分进入队列",
@@ -24,9 +25,17 @@ messages! {
         en: "a promise was resolved with another, and took an extra microtask to follow it",
         zh: "一个 Promise 以另一个 Promise 为结果，跟随它多用了一个微任务",
     }
+    passed_on() {
+        en: "a microtask passed the outcome on to the promise that followed it",
+        zh: "一个微任务把结果传给了跟随它的 Promise",
+    }
     unseen_settled(call) {
         en: "the promise from {call} settled, when unseen code chose",
         zh: "{call} 的 Promise 敲定，时机由看不到的代码决定",
+    }
+    returned_settled() {
+        en: "the promise returned from there settled, when unseen code chose",
+        zh: "从那里返回的 Promise 敲定，时机由看不到的代码决定",
     }
     unseen_called(call) {
         en: "{call} called back, when unseen code chose",
@@ -41,6 +50,10 @@ messages! {
     hands_to_unseen(call) {
         en: "{call} is unseen code, which decides when the callback runs.",
         zh: "{call} 是看不到的代码，回调何时执行由它决定。",
+    }
+    adoption_costs() {
+        en: "A promise is resolved with another here. Following a native promise costs two extra microtask turns.",
+        zh: "这里有一个 Promise 以另一个 Promise 为结果。跟随原生 Promise 要多用两轮微任务。",
     }
     due_after(delay) { en: "Its callback is due after {delay} ms.", zh: "回调在 {delay} 毫秒后到期。" }
     due_every(delay) { en: "Its callback is due every {delay} ms.", zh: "回调每 {delay} 毫秒到期一次。" }

@@ -11,11 +11,12 @@ messages! {
     }
     place_several(count) { en: "Prints {count} times.", zh: "共输出 {count} 次。" }
     place_up_to(count) { en: "Prints up to {count} times.", zh: "最多输出 {count} 次。" }
+    queue_varies(queues) { en: "Its queue depends on the run: {queues}.", zh: "所在队列因运行而异：{queues}。" }
     within(function) { en: "Numbers count within one call of {function}.", zh: "编号在 {function} 的一次调用内计数。" }
+    prints_text(text) { en: "It prints {text}.", zh: "输出 {text}。" }
     more_prints(count) { en: "… and {count} more", zh: "……另有 {count} 次" }
     how_it_runs(queue) { en: "**How it gets to run** ({queue})", zh: "**它是如何被执行的**（{queue}）" }
     how_first_runs(number, queue) { en: "**How {number} gets to run** ({queue})", zh: "**{number} 是如何被执行的**（{queue}）" }
-    or(first, second) { en: "{first} or {second}", zh: "{first} 或 {second}" }
 
     just_after(print) { en: "**Just after** {print}.", zh: "**紧跟在** {print}之后。" }
     always_after(prints) { en: "**Always after** {prints}.", zh: "**总是晚于** {prints}。" }
@@ -40,7 +41,7 @@ messages! {
         en: "An ES module's body is itself a microtask, so microtasks finish before its ticks.",
         zh: "ES 模块的顶层代码本身就是微任务，所以微任务先于它的 nextTick 回调执行完。",
     }
-    rule_queue_order() { en: "Both use one queue, and that one joined it first.", zh: "两者在同一队列中，而那一个先入队。" }
+    rule_queue_order() { en: "It joined the same queue earlier.", zh: "它更早进入同一队列。" }
     rule_drain_first(job) {
         en: "What a job leaves in the microtask queue runs before the loop takes {job}.",
         zh: "每个任务留下的微任务执行完，事件循环才会取出{job}。",
@@ -102,6 +103,7 @@ messages! {
     }
 
     only_if(conditions) { en: "**Only if** {conditions}.", zh: "**仅当** {conditions}。" }
+    is_truthy(code) { en: "{code} is truthy", zh: "{code} 为真" }
     is_falsy(code) { en: "{code} is falsy", zh: "{code} 为假" }
     is_nullish(code) { en: "{code} is null or undefined", zh: "{code} 为 null 或 undefined" }
     is_not_nullish(code) { en: "{code} is neither null nor undefined", zh: "{code} 不是 null 或 undefined" }

@@ -50,6 +50,12 @@ impl<'a> Jobs<'a> {
         self.lineage(job).find(|&job| !self.follows_at_once(job)).unwrap_or(job)
     }
 
+    /// Whether the job only passes on the outcome of a promise that another was resolved with.
+    pub fn completes_adoption(&self, cause: &Cause) -> bool {
+        let parent = self.get(cause.registered_in);
+        cause.kind == CauseKind::Reaction && parent.kind == CauseKind::Adoption && parent.site == cause.site
+    }
+
     /// The call or `await` at which the job waited for unseen code, directly or through other promises.
     pub fn unseen_wait(&self, mut job: CauseId) -> Option<SiteRef> {
         for _ in 0..MAX_WAIT_DISTANCE {

@@ -75,7 +75,7 @@ impl<'a> Sources<'a> {
         (0..self.simulation.units.len() as u32).filter(|&unit| self.is_own(unit)).flat_map(|unit| self.sites_of(unit))
     }
 
-    fn sites_of(&self, unit: u32) -> impl Iterator<Item = SiteRef> + use<> {
+    pub fn sites_of(&self, unit: u32) -> impl Iterator<Item = SiteRef> + use<> {
         (0..self.simulation.units[unit as usize].code.sites.len() as u32).map(move |index| SiteRef { unit, index })
     }
 
@@ -103,18 +103,18 @@ impl<'a> Sources<'a> {
         self.lines(place.unit).line_of(place.span.start) + 1
     }
 
+    /// Whether the source spells an `await` here. Those implied by `for await` and `yield` span just their operand.
     pub fn is_await(&self, site: SiteRef) -> bool {
         let Site { span, callee, .. } = *self.site(site);
         let text = self.text(self.place(site));
-        callee.start > span.start && (text.starts_with("await") || text.starts_with("for"))
+        callee.start > span.start && text.starts_with("await")
     }
 
     /// What a reader takes for the site's name: its `await`, or the dotted name just before its arguments.
     pub fn head(&self, site: SiteRef) -> Place {
         let Site { span, callee, .. } = *self.site(site);
         if self.is_await(site) {
-            let keyword = span.start + self.text(self.place(site)).find("await").unwrap_or(0) as u32;
-            return Place { unit: site.unit, span: Span::new(keyword, keyword + "await".len() as u32) };
+            return Place { unit: site.unit, span: Span::new(span.start, span.start + "await".len() as u32) };
         }
         let name = trailing_name(self.text(Place { unit: site.unit, span: callee }));
         Place { unit: site.unit, span: Span::new(callee.end - name.len() as u32, callee.end) }
@@ -125,10 +125,10 @@ impl<'a> Sources<'a> {
         loop {
             let callee = self.site(site).callee;
             let text = self.text(Place { unit: site.unit, span: callee });
-            let Some(receiver) = receiver_of_reaction(text) else { return short_name(text) };
+            let receiver = receiver_of_reaction(text).unwrap_or(text);
             match self.call_ending_at(site.unit, callee.start + receiver.len() as u32) {
-                Some(inner) if self.site(inner).callee.end < callee.end => site = inner,
-                _ => return short_name(receiver),
+                Some(inner) => site = inner,
+                None => return short_name(receiver),
             }
         }
     }
@@ -143,7 +143,7 @@ impl<'a> Sources<'a> {
         let calls = self.calls_by_end.get_or_init(|| {
             let sites = (0..self.simulation.units.len() as u32).flat_map(|unit| self.sites_of(unit));
             sites
-                .filter(|&site| !self.is_await(site))
+                .filter(|&site| !self.is_await(site) && self.site(site).callee.end < self.site(site).span.end)
                 .map(|site| ((site.unit, self.site(site).span.end), site))
                 .collect()
         });

@@ -63,7 +63,21 @@ fn slots(program: &Program, appearance: &Appearance) -> Vec<Slot> {
     let mut slots: Vec<_> =
         appearance.prints.iter().map(|&print| (print, slot(program, &numbering.prints[print]))).collect();
     slots.dedup_by(|(later, slot), (earlier, same)| slot == same && !numbering.share_a_run(*earlier, *later));
-    slots.into_iter().map(|(_, slot)| slot).collect()
+    let mut slots: Vec<Slot> = slots.into_iter().map(|(_, slot)| slot).collect();
+    // Where optional prints repeat, any of them may be the first.
+    slots.dedup_by(|later, earlier| {
+        let merges = later.repeats && earlier.repeats && later.maybe && earlier.maybe;
+        earlier.last = if merges { earlier.last.max(later.last) } else { earlier.last };
+        merges
+    });
+    // `#2,3,4+` says no more than `#2+`.
+    while let [.., before, repeating] = slots[..]
+        && repeating == (Slot { first: before.first + 1, last: before.first + 1, repeats: true, ..before })
+    {
+        slots.truncate(slots.len() - 2);
+        slots.push(Slot { repeats: true, ..before });
+    }
+    slots
 }
 
 /// Whether the call could print again in the part of its timeline that was not simulated.

@@ -75,9 +75,10 @@ fn shared(print: &Numbered, tag: impl Fn(&PrintEvent) -> Option<Tag>) -> Option<
 pub(in crate::report) fn is_per_item(program: &Program, print: &Numbered) -> bool {
     let is_in_loop = |site: SiteRef| program.sources.is_in_loop(site);
     let is_item = |event: &PrintEvent| {
-        let cause = program.jobs.get(event.cause);
-        let is_in_turn = cause.queue == Queue::Sync || is_in_loop(event.site) || event.caller.is_some_and(is_in_loop);
-        event.many || (print.maybe && is_in_turn && cause.kind != CauseKind::UnseenCallback)
+        let is_in_turn = event.cause == 0 || is_in_loop(event.site) || event.caller.is_some_and(is_in_loop);
+        // The calls of an unseen callback are sampled like items, but only a loop inside it has any.
+        let is_sampled = event.many && !program.jobs.is_under_unseen_callback(event.cause);
+        is_sampled || (print.maybe && is_in_turn)
     };
     print.repeats && !print.spliced && print.events().any(is_item)
 }

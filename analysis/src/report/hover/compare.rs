@@ -6,7 +6,7 @@ use super::references::MAX_QUOTE;
 use crate::report::hints::{NEVER, numbers};
 use crate::report::program::{Program, Verdict};
 use crate::report::text::code;
-use crate::trace::{Ending, SiteRef};
+use crate::trace::{Ending, SiteRef, UnitOrigin};
 use crate::{Host, ModuleKind};
 
 pub(super) fn difference(program: &Program, site: SiteRef, other: &Program) -> Option<String> {
@@ -14,15 +14,16 @@ pub(super) fn difference(program: &Program, site: SiteRef, other: &Program) -> O
     let twin = other.console_calls().find(|&twin| other.sources.site(twin).span == span)?;
     let (here, there) = (standing(program, site)?, standing(other, twin)?);
     let differs = here != there && can_run(other, program);
-    differs.then(|| program.locale.differs(setting(program, other), code(&there.1, MAX_QUOTE)))
+    differs.then(|| program.locale.differs(setting(program, other), code(&there, MAX_QUOTE)))
 }
 
-/// The timeline's name and the call's numbers, where they are known.
-fn standing<'a>(program: &Program<'a>, site: SiteRef) -> Option<(Option<&'a str>, String)> {
+/// The call's numbers, unless unseen callbacks blur them: a host's missing feature would pass for one.
+fn standing(program: &Program, site: SiteRef) -> Option<String> {
+    let is_plain = |timeline: usize| program.numberings[timeline].prints.iter().all(|print| !print.spliced);
     match program.verdict(site) {
-        Verdict::Prints(found) => Some((program.timeline_name(found.timeline), numbers(program, site, found))),
-        Verdict::Never => Some((None, NEVER.to_owned())),
-        Verdict::Undecided(_) => None,
+        Verdict::Prints(found) if is_plain(found.timeline) => Some(numbers(program, site, found)),
+        Verdict::Never => Some(NEVER.to_owned()),
+        Verdict::Prints(_) | Verdict::Undecided(_) => None,
     }
 }
 
@@ -36,10 +37,21 @@ fn can_run(other: &Program, original: &Program) -> bool {
         |error: &str| ["ReferenceError", "TypeError", "SyntaxError"].iter().any(|kind| error.starts_with(kind));
     match other.common_ending(0) {
         Some(ending @ Ending::Uncaught { error, .. }) => {
-            !error.as_deref().is_some_and(is_lack) || original.common_ending(0) == Some(ending)
+            !error.as_deref().is_none_or(is_lack) || original.common_ending(0) == Some(ending)
         }
-        _ => printing_calls(other) >= printing_calls(original),
+        _ => printing_calls(other) >= printing_calls(original) && !lacks_a_global(other),
     }
+}
+
+fn lacks_a_global(program: &Program) -> bool {
+    let missing: &[&str] = match program.simulation.host {
+        Host::Browser => &["process", "setImmediate", "require", "module", "Buffer", "global"],
+        Host::Node | Host::Node10 => &["window", "document", "requestAnimationFrame", "MutationObserver", "Vue"],
+    };
+    let own_units = program.simulation.units.iter().filter(|unit| unit.origin == UnitOrigin::Own);
+    own_units
+        .flat_map(|unit| &unit.code.globals)
+        .any(|global| !global.usage.is_empty() && missing.contains(&&*global.name))
 }
 
 fn setting(program: &Program, other: &Program) -> String {

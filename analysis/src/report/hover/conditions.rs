@@ -54,7 +54,7 @@ pub(super) fn condition(program: &Program, site: SiteRef, timeline: usize) -> Op
     // That nothing failed on the way is worth a mention only where there is nothing else to say.
     let on_error = program.sources.site(site).on_error;
     if answers.is_empty() && !on_error {
-        answers.extend(successes.iter().max_by_key(|answer| answer.at.span.end - answer.at.span.start));
+        answers.extend(successes.iter().max_by_key(|answer| answer.at.span.end));
     }
     let mut clauses: Vec<_> =
         answers.iter().rev().take(MAX_CONDITIONS).rev().map(|&answer| clause(program, answer)).collect();
@@ -100,16 +100,24 @@ fn on_every_path(graph: &Graph, answers: &IndexSet<Answer>, site: SiteRef) -> Op
 fn clause(program: &Program, answer: Answer) -> String {
     let locale = program.locale;
     let source = code(program.sources.text(answer.at), MAX_QUOTE);
+    let is_operand = !program.sources.text(answer.at).contains(['=', '<', '>', '(', ' ']);
+    let call = || {
+        let site = program.sources.sites_of(answer.at.unit).find(|&site| program.sources.place(site) == answer.at)?;
+        Some(code(&program.sources.awaited_name(site)?, MAX_QUOTE))
+    };
+    let is_negated = program.sources.file_text(answer.at.unit)[..answer.at.span.start as usize].ends_with('!');
     let clause = match (answer.test, answer.outcome) {
+        (Some(Test::Truthy), true) if is_operand => locale.is_truthy(source),
         (Some(Test::Truthy), true) => source,
+        (Some(Test::Truthy), false) if is_negated => code(&format!("!{}", program.sources.text(answer.at)), MAX_QUOTE),
         (Some(Test::Truthy), false) => locale.is_falsy(source),
         (Some(Test::Nullish), true) => locale.is_nullish(source),
         (Some(Test::Nullish), false) => locale.is_not_nullish(source),
         (Some(Test::Undefined), true) => locale.is_undefined(source),
         (Some(Test::Undefined), false) => locale.is_defined(source),
         (Some(Test::HasItem), _) => locale.has_items(source),
-        (None, true) => locale.fails(source),
-        (None, false) => locale.succeeds(source),
+        (None, true) => locale.fails(call().unwrap_or(source)),
+        (None, false) => locale.succeeds(call().unwrap_or(source)),
     };
     program.noting_line(clause, Some(answer.at))
 }

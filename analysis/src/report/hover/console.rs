@@ -62,11 +62,9 @@ fn printing(program: &Program, site: SiteRef, appearance: &Appearance) -> Vec<St
 
     let first = &numbering.prints[appearance.prints[0]];
     if let Some(chain) = causes::chain(program, first.event.cause) {
-        let names = queues_of(program, first).into_iter().map(|queue| queue.name().to_owned());
-        let queues = names.reduce(|some, other| locale.or(some, other)).unwrap_or_default();
         paragraphs.push(match appearance.prints.len() {
-            1 => locale.how_it_runs(queues),
-            _ => locale.how_first_runs(format!("#{}", slot(program, first)), queues),
+            1 => locale.how_it_runs(first.queue.name()),
+            _ => locale.how_first_runs(format!("#{}", slot(program, first)), first.queue.name()),
         });
         paragraphs.push(chain);
     }
@@ -93,6 +91,8 @@ fn summary(program: &Program, site: SiteRef, appearance: &Appearance) -> String 
         _ if has_fixed_total => locale.place_exact(first.first, numbering.prints.len()),
         _ => locale.place_fixed(),
     }];
+    let queues: Vec<String> = queues_of(program, first).into_iter().map(|queue| queue.name().to_owned()).collect();
+    sentences.extend((queues.len() > 1).then(|| locale.queue_varies(locale.list(&queues))));
     sentences.extend(repeats.then(|| locale.place_repeats()));
     sentences.extend(stop.map(|stop| locale.may_print_more(program.stop_reference(stop))));
     sentences.extend(program.timeline_name(appearance.timeline).map(|name| locale.within(code(name, MAX_QUOTE))));
@@ -101,9 +101,13 @@ fn summary(program: &Program, site: SiteRef, appearance: &Appearance) -> String 
 
 /// What each print says, where the label and the source leave that open.
 fn print_list(program: &Program, site: SiteRef, appearance: &Appearance) -> Option<String> {
-    let has_text = program.prints_of(appearance).any(|print| print.text().is_some());
-    if program.sources.site(site).literal_arguments && appearance.prints.len() == 1 || !has_text {
+    if program.sources.site(site).literal_arguments || program.prints_of(appearance).all(|print| print.text().is_none())
+    {
         return None;
+    }
+    if let [only] = appearance.prints[..] {
+        let text = program.numberings[appearance.timeline].prints[only].text()?;
+        return Some(program.locale.prints_text(code(text, MAX_LABEL)));
     }
     let item = |print: &Numbered| {
         let text = print.text().map(|text| format!(" → {}", code(text, MAX_LABEL))).unwrap_or_default();

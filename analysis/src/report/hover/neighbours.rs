@@ -1,6 +1,7 @@
 //! What prints around a print, and the rule that puts it there.
 
 use super::races;
+use crate::report::hints::is_per_item;
 use crate::report::jobs::is_unseen;
 use crate::report::numbering::Numbering;
 use crate::report::program::{Appearance, Program};
@@ -19,7 +20,10 @@ pub(super) fn neighbours(program: &Program, appearance: &Appearance) -> Vec<Stri
     let is_racing = rivals_of(print).next().is_some();
 
     let mut paragraphs = Vec::new();
-    let before = closest(all.clone().rev(), print, |a, b| numbering.always_precedes(b, a));
+    // Numbers describe only the first of a repeating print, so its later ones may come after anything.
+    let is_bounded = |print: usize| !numbering.prints[print].repeats || is_per_item(program, &numbering.prints[print]);
+    let bounded = all.clone().rev().filter(|&other| is_bounded(other));
+    let before = closest(bounded, print, |a, b| numbering.always_precedes(b, a));
     match before[..] {
         [] => {}
         [previous] if !is_racing && directly_precedes(numbering, previous, print) => {
@@ -31,7 +35,7 @@ pub(super) fn neighbours(program: &Program, appearance: &Appearance) -> Vec<Stri
         _ => paragraphs.push(locale.always_after(program.print_references(timeline, &before))),
     }
     let after = closest(all.clone(), print, |a, b| numbering.always_precedes(a, b));
-    if is_racing && !after.is_empty() {
+    if is_racing && !after.is_empty() && appearance.prints.len() == 1 && is_bounded(print) {
         paragraphs.push(locale.always_before(program.print_references(timeline, &after)));
     }
     let mut varying = appearance.prints.iter().copied().filter(|&print| print >= numbering.exact);

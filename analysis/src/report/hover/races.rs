@@ -12,6 +12,7 @@ use crate::{Host, Queue};
 
 /// Reasons are drawn from this many rivals.
 const MAX_RIVALS: usize = 3;
+const MAX_NESTING: usize = 16;
 
 pub(super) fn races(program: &Program, timeline: usize, print: usize, rivals: &[usize]) -> String {
     let prints = &program.numberings[timeline].prints;
@@ -51,7 +52,8 @@ fn unawaited(program: &Program, print: &Numbered) -> Option<String> {
         CauseKind::Await => print.event.caller.filter(|&caller| calls_function_of(program, caller, cause.site))?,
         _ => return None,
     };
-    let name = sources.awaited_name(call).filter(|_| opens_statement(program, call))?;
+    let is_to_blame = task(program, print).kind == CauseKind::UnseenPromise && opens_statement(program, call);
+    let name = sources.awaited_name(call).filter(|_| is_to_blame)?;
     Some(code(&format!("{name}()"), MAX_QUOTE))
 }
 
@@ -69,9 +71,26 @@ fn opens_statement(program: &Program, call: SiteRef) -> bool {
     !program.sources.is_await(call) && matches!(before.trim_end().chars().next_back(), None | Some(';' | '{' | '}'))
 }
 
+/// Two jobs that would keep their order race only because the tasks that queued them do.
+fn deciding_tasks<'a>(program: &Program<'a>, mut tasks: [&'a Cause; 2]) -> [&'a Cause; 2] {
+    let keeps_order = |task: &Cause| {
+        matches!(task.kind, CauseKind::Timer { delay: Some(_), interval: false })
+            || matches!(task.queue, Queue::Immediate | Queue::Frame | Queue::Idle)
+    };
+    for _ in 0..MAX_NESTING {
+        let [one, other] = tasks;
+        let parents = tasks.map(|task| program.jobs.task_of(task.registered_in));
+        if (one.kind, one.queue) != (other.kind, other.queue) || !keeps_order(one) || parents[0] == parents[1] {
+            break;
+        }
+        tasks = parents.map(|parent| program.jobs.get(parent));
+    }
+    tasks
+}
+
 fn host_reasons(program: &Program, print: &Numbered, rival: &Numbered) -> Vec<String> {
     let locale = program.locale;
-    let tasks = [task(program, print), task(program, rival)];
+    let tasks = deciding_tasks(program, [task(program, print), task(program, rival)]);
     if print.spliced || rival.spliced || tasks.iter().any(|task| task.kind == CauseKind::UnseenCallback) {
         return vec![locale.race_unseen_callback()];
     }

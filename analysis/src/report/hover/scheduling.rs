@@ -14,7 +14,8 @@ const MAX_SAMPLES: usize = 32;
 /// `None` if the site scheduled nothing.
 pub(super) fn explain(program: &Program, site: SiteRef) -> Option<Vec<String>> {
     let (locale, jobs) = (program.locale, &program.jobs);
-    let scheduled = || (0..program.simulation.causes.len() as CauseId).filter(|&job| jobs.get(job).site == Some(site));
+    let is_scheduled = |job: &CauseId| jobs.get(*job).site == Some(site) && !jobs.completes_adoption(jobs.get(*job));
+    let scheduled = || (0..program.simulation.causes.len() as CauseId).filter(is_scheduled);
     // An adoption or a settlement is a step on the way to the job that the user asked for.
     let is_step = |job: &CauseId| matches!(jobs.get(*job).kind, CauseKind::Adoption | CauseKind::UnseenPromise);
     let first = scheduled().find(|job| !is_step(job)).or_else(|| scheduled().next())?;
@@ -29,7 +30,7 @@ pub(super) fn explain(program: &Program, site: SiteRef) -> Option<Vec<String>> {
     sentences.extend(match cause.kind {
         CauseKind::Timer { delay: Some(delay), interval: true } => Some(locale.due_every(delay)),
         CauseKind::Timer { delay: Some(delay), interval: false } => Some(locale.due_after(delay)),
-        CauseKind::Adoption => None,
+        CauseKind::Adoption => Some(locale.adoption_costs()),
         _ if cause.queue == Queue::Microtask => cost(program, &samples),
         _ => None,
     });

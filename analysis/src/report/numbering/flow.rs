@@ -19,6 +19,8 @@ pub(super) struct Flow<'a> {
     pub components: Vec<Vec<usize>>,
     /// An index into `components` for each node that `start` reaches.
     component_of: Vec<usize>,
+    /// The legs that `start` reaches, depth first, so that those of the usual run lead.
+    reachable: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +68,7 @@ impl<'a> Flow<'a> {
             start: 0,
             components: Vec::new(),
             component_of: Vec::new(),
+            reachable: Vec::new(),
         };
         for (from, edges) in graph.nodes.iter().enumerate() {
             let first_leg = flow.legs.len();
@@ -108,10 +111,15 @@ impl<'a> Flow<'a> {
 
     fn find_components(&mut self) {
         let mut reached = vec![false; self.nodes.len()];
-        let mut pending = vec![self.start];
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut reached[node], true) {
-                pending.extend(self.successors(node));
+        reached[self.start] = true;
+        self.reachable.clear();
+        let mut pending: Vec<usize> = self.nodes[self.start].clone().rev().collect();
+        while let Some(leg) = pending.pop() {
+            self.reachable.push(leg);
+            if let Goal::Node(next) = self.legs[leg].to
+                && !std::mem::replace(&mut reached[next], true)
+            {
+                pending.extend(self.nodes[next].clone().rev());
             }
         }
         self.components = components(self.nodes.len(), |node| self.successors(node));
@@ -164,7 +172,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn reachable_legs(&self) -> impl Iterator<Item = &Leg<'a>> {
-        self.components.iter().flat_map(|component| self.legs_of(component))
+        self.reachable.iter().map(|&leg| &self.legs[leg])
     }
 
     /// Orders nodes so that, cycles aside, every leg leads to a higher rank.

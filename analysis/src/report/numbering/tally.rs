@@ -68,7 +68,7 @@ pub(super) struct Tally<'f, 'a> {
 pub(super) struct Relations {
     /// For each instance, those that precede it in some run.
     pub earlier: Vec<FixedBitSet>,
-    /// For each instance, the steps that can be it.
+    /// For each instance, the steps that can be it, the usual one first.
     pub steps: Vec<Vec<usize>>,
 }
 

@@ -84,9 +84,7 @@ impl<'a> Candidates<'a> {
         let mut prints: Vec<_> = (0..tally.len).map(|_| None).collect();
         for (identity, instances) in keys.names.iter().zip(&tally.instances) {
             for &instance in instances {
-                let mut steps = relations.steps[instance].clone();
-                steps.sort_unstable();
-                let events = steps.into_iter().filter_map(|step| flow.steps[step].print());
+                let events = relations.steps[instance].iter().filter_map(|&step| flow.steps[step].print());
                 prints[instance] = Numbered::new(events, simulation).map(|print| Numbered {
                     maybe: !tally.in_every_run.contains(instance),
                     repeats: matches!(identity, Identity::Repeating(_)),
