@@ -59,8 +59,11 @@ class MachineView {
    * @param {Map<string, DOMRect>} places
    */
   #slideFrom(places) {
-    for (const [key, chip] of this.#chips()) {
-      const [from, to] = [places.get(key), chip.getBoundingClientRect()];
+    const chips = new Map(this.#chips());
+    const taken = [...places].find(([key]) => key.startsWith("queued") && !chips.has(key))?.[1];
+    for (const [key, chip] of chips) {
+      const from = places.get(key) ?? (key.startsWith("running") ? taken : undefined);
+      const to = chip.getBoundingClientRect();
       const keyframes = from
         ? { translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] }
         : { opacity: [0, 1], scale: [0.7, 1] };
@@ -73,9 +76,10 @@ class MachineView {
     /** @type {Map<string, number>} */
     const seen = new Map();
     return [...this.#pane.querySelectorAll("button")].map((chip) => {
-      const label = chip.firstChild?.textContent ?? "";
-      seen.set(label, (seen.get(label) ?? 0) + 1);
-      return [`${seen.get(label)} ${label}`, chip];
+      // A frame's line changes as it runs; a job's does not.
+      const name = chip.closest("#stack") ? `running ${chip.title}` : `queued ${chip.textContent}`;
+      seen.set(name, (seen.get(name) ?? 0) + 1);
+      return [`${name} ${seen.get(name)}`, chip];
     });
   }
 
@@ -118,7 +122,7 @@ function jobChip({ label, line }) {
 
 /** @param {Entry[]} rest */
 function overflowChip(rest) {
-  return rest.length > 0 ? [element("li", "more", `${rest.length} more`)] : [];
+  return rest.length > 0 ? [element("li", "more", "…")] : [];
 }
 
 /**

@@ -11,6 +11,7 @@ const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = concat!(
     include_str!("dom.js"),
     include_str!("terms.js"),
+    include_str!("pace.js"),
     include_str!("story.js"),
     include_str!("source.js"),
     include_str!("machine.js"),

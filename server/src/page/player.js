@@ -6,7 +6,7 @@ const MAX_MARKS = 200;
 const EMPTY_RUN = {
   steps: [{ line: null, phase: "exit", clock: 0, stack: [], queues: [], printed: 0 }],
   output: [],
-  cut: "there is no code to run.",
+  cut: "no run was recorded.",
 };
 
 const editor = typeof acquireVsCodeApi === "function" ? acquireVsCodeApi() : undefined;
@@ -75,7 +75,9 @@ function openTimeline(outcome) {
 
 function openRun() {
   const chosen = timeline?.runs[outcomeMenu.selectedIndex];
-  run = chosen?.steps.length ? chosen : { ...EMPTY_RUN, cut: chosen?.cut ?? EMPTY_RUN.cut };
+  run = chosen?.steps.length
+    ? { ...chosen, steps: pace(chosen.steps, sourceView.lineCount) }
+    : { ...EMPTY_RUN, cut: chosen?.cut ?? EMPTY_RUN.cut };
   slider.max = String(run.steps.length - 1);
   machineView.load(data.recordings[hostMenu.selectedIndex].host, run);
   showOutput([]);

@@ -27,6 +27,10 @@ class SourceView {
   /** @type {HTMLElement[]} */
   #rows = [];
 
+  get lineCount() {
+    return this.#rows.length;
+  }
+
   /** @param {PageData} data */
   load({ source, highlight }) {
     const text = source.replace(/\r\n?/g, "\n").trimEnd();

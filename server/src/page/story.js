@@ -2,7 +2,6 @@
 
 // Puts a recording into words, by comparing each step with the one before and each run with the others.
 
-/** @typedef {Entry & {queue: string, waiting: boolean}} Job */
 /** @typedef {(Node | string)[]} Sentence */
 
 /**
@@ -20,13 +19,14 @@ function narrate(run, index) {
     ...clockNews(before, step),
     ...stackNews(before, step, left),
     ...run.output.slice(before.printed, step.printed).map((line) => [`Line ${line.line} prints `, quote(line), "."]),
-    ...queueNews(left, joined),
+    ...queueNews(left, joined, before.stack.length > 0),
   ];
   if (index === run.steps.length - 1) {
     sentences.push([run.cut ? `The recording stops here: ${run.cut}` : "The run is over."]);
   }
   if (sentences.length === 0) {
-    sentences.push([step.line ? `Line ${step.line} runs.` : "The call stack is empty, so the event loop goes on."]);
+    const idle = index === 0 ? "Nothing has run yet. Step forward, or play." : "The event loop goes on.";
+    sentences.push([step.line ? `Line ${step.line} runs.` : idle]);
   }
   return sentences.flatMap((sentence) => [...sentence, " "]);
 }
@@ -48,56 +48,39 @@ function clockNews(before, step) {
  */
 function stackNews(before, step, left) {
   const taken = left.find((job) => !job.waiting);
-  if (taken && (before.stack.length === 0 || before.phase !== step.phase)) {
+  if (taken && before.stack.length === 0) {
     return [["The loop takes ", mention(taken), ` from the ${QUEUES[taken.queue].name} queue.`]];
   }
   const [was, now] = [before.stack.at(-1), step.stack.at(-1)];
   if (now && step.stack.length > before.stack.length) {
     return [was ? [`Line ${before.line} calls `, mention(now), "."] : [mention(now), " starts."]];
   }
-  return was && step.stack.length < before.stack.length ? [[mention(was), " leaves the call stack."]] : [];
+  if (!was || step.stack.length === before.stack.length) return [];
+  return [[mention(was), now ? " leaves the call stack." : " leaves the call stack, which is now empty."]];
 }
 
 /**
- * One sentence for each queue that gained jobs, and for each that lost waiting ones.
  * @param {Job[]} left
  * @param {Job[]} joined
+ * @param {boolean} running Whether code was running, so that a job that left cannot have been taken by the loop.
  * @returns {Sentence[]}
  */
-function queueNews(left, joined) {
+function queueNews(left, joined, running) {
   /** @type {Sentence[]} */
   const sentences = [];
   for (const [queue, { name, waitsFor = "its turn" }] of Object.entries(QUEUES)) {
     const ready = joined.filter((job) => job.queue === queue && !job.waiting);
     const waiting = joined.filter((job) => job.queue === queue && job.waiting);
-    const waited = left.some((job) => job.queue === queue && job.waiting);
+    const gone = left.filter((job) => job.queue === queue);
     if (ready.length > 0) {
-      sentences.push([...several(ready), ` ${waited ? "stops waiting and joins" : "joins"} the ${name} queue.`]);
+      const verb = gone.some((job) => job.waiting) ? "stops waiting and joins" : "joins";
+      sentences.push([...several(ready), ` ${verb} the ${name} queue.`]);
+    } else if (running && gone.length > 0 && ["timer", "immediate"].includes(queue)) {
+      sentences.push([...several(gone), " is cancelled."]);
     }
     if (waiting.length > 0) sentences.push([...several(waiting), ` waits for ${waitsFor}.`]);
   }
   return sentences;
-}
-
-/**
- * The jobs that `step` holds and `other` does not, counting repeats.
- * @param {Step} step
- * @param {Step} other
- * @returns {Job[]}
- */
-function jobsOnlyIn(step, other) {
-  /** @type {(step: Step) => Job[]} */
-  const jobsOf = ({ queues }) => queues.flatMap(({ jobs, ...place }) => jobs.map((job) => ({ ...job, ...place })));
-  /** @type {(job: Job) => string} */
-  const keyOf = (job) => [job.queue, job.waiting, job.line, job.label].join();
-  /** @type {Map<string, number>} */
-  const unmatched = new Map();
-  for (const key of jobsOf(other).map(keyOf)) unmatched.set(key, (unmatched.get(key) ?? 0) + 1);
-  return jobsOf(step).filter((job) => {
-    const count = unmatched.get(keyOf(job)) ?? 0;
-    unmatched.set(keyOf(job), count - 1);
-    return count <= 0;
-  });
 }
 
 /**
@@ -110,7 +93,7 @@ function several(jobs) {
 
 /** @param {Entry & {queue?: string}} entry */
 function mention(entry) {
-  return element("b", `queue-${entry.queue ?? "sync"}`, entry.label);
+  return element("b", entry.queue ? `queue-${entry.queue}` : "", entry.label);
 }
 
 /** @param {OutputLine} line */

@@ -41,7 +41,7 @@ const QUEUES = {
   close: { name: "close", fedBy: "closed handles" },
   message: { name: "message", fedBy: "postMessage" },
   event: { name: "event", fedBy: "listeners", waitsFor: "its event" },
-  task: { name: "task", fedBy: "other sources" },
+  task: { name: "task", fedBy: "other sources", waitsFor: "code or an event that looplens cannot see" },
   frame: { name: "frame", fedBy: "requestAnimationFrame", waitsFor: "the next frame" },
   idle: { name: "idle", fedBy: "requestIdleCallback", waitsFor: "idle time" },
   exit: { name: "exit", fedBy: "process.on" },
