@@ -26,6 +26,7 @@ function hintsBecome(helix, expected) {
 test("Helix shows hints and a hover", async (context) => {
   const helix = startHelix(context, "order.js:7:28");
   await hintsBecome(helix, ORDER_HINTS);
+  assert.doesNotMatch(helix.screen(), /ignores a setting/);
   helix.press("Space", "k");
   await helix.shows(/queued/);
 });

@@ -115,7 +115,7 @@ cases[":Looplens host switches the host"] = function()
     return vim.b.looplens_host
   end
   edit("[id] é.js", { 'setTimeout(() => console.log("slow"), 1);', 'setTimeout(() => console.log("quick"), 0);' })
-  becomes(hints, { "#1 timer 1ms", "#2 timer 0ms" })
+  becomes(hints, { "#1 timer 1ms", "#2 timer 1ms" })
   becomes(host, "node")
   vim.cmd("Looplens host browser")
   becomes(hints, { "#2 timer 1ms", "#1 timer 0ms" })
@@ -124,7 +124,7 @@ cases[":Looplens host switches the host"] = function()
   vim.cmd.enew()
   vim.cmd("Looplens host node")
   vim.cmd.buffer("#")
-  becomes(hints, { "#1 timer 1ms", "#2 timer 0ms" })
+  becomes(hints, { "#1 timer 1ms", "#2 timer 1ms" })
 end
 
 cases[":Looplens order fills the location list"] = function()

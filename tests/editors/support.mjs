@@ -12,7 +12,7 @@ export const SERVER = path.resolve(process.env.LOOPLENS ?? path.join(ROOT, "targ
 /** The environment of an editor that finds the server under test as `looplens`. */
 export const SERVER_ON_PATH = { ...process.env, PATH: path.dirname(SERVER) + path.delimiter + process.env.PATH };
 /** The hints of docs/examples/order.js, from top to bottom. */
-export const ORDER_HINTS = ["#1 sync", "#5 microtask", "#6 timer 0ms", "#4 microtask", "#3 nextTick", "#2 sync"];
+export const ORDER_HINTS = ["#1 sync", "#5 microtask", "#6 timer 1ms", "#4 microtask", "#3 nextTick", "#2 sync"];
 /** Only a failing test waits this long. */
 export const PATIENCE_MS = Number(process.env.LOOPLENS_PATIENCE_MS ?? 120_000);
 

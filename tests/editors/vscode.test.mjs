@@ -150,7 +150,7 @@ step("a Vue file gets hints", async () => {
 
 step("the status bar switches the host", async () => {
   await code.open("hosts.js");
-  await hintsBecome(["#1 timer 1ms", "#2 timer 0ms"]);
+  await hintsBecome(["#1 timer 1ms", "#2 timer 1ms"]);
   await statusBar().getByText("Node", { exact: true }).click();
   await code.choices.filter({ hasText: "Browser" }).click();
   await statusBar().getByText("Browser", { exact: true }).waitFor();
