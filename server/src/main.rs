@@ -5,6 +5,7 @@ mod files;
 mod fix;
 mod loader;
 mod lsp;
+mod page;
 mod project;
 mod settings;
 mod table;

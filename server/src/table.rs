@@ -134,10 +134,10 @@ fn write_notes(out: &mut Formatter<'_>, timeline: &Timeline) -> fmt::Result {
         writeln!(out, "  {DIM}Prints nothing.{DIM:#}")?;
     }
     if (2..=LISTED_ORDERS).contains(&timeline.orders.len()) && timeline.prints.len() <= LISTED_PRINTS {
-        writeln!(out, "  {DIM}Possible outputs, by line:{DIM:#}")?;
+        writeln!(out, "  {DIM}Possible outputs:{DIM:#}")?;
         for order in &timeline.orders {
-            let lines: Vec<_> = order.iter().map(|&print| timeline.prints[print as usize].line.to_string()).collect();
-            writeln!(out, "    {}", if lines.is_empty() { "nothing".to_owned() } else { lines.join(" → ") })?;
+            let names: Vec<_> = order.iter().map(|&print| short_name(&timeline.prints[print as usize])).collect();
+            writeln!(out, "    {}", if names.is_empty() { "nothing".to_owned() } else { names.join(" → ") })?;
         }
     }
     if let Some(ending) = &timeline.ending {
@@ -150,10 +150,17 @@ fn write_notes(out: &mut Formatter<'_>, timeline: &Timeline) -> fmt::Result {
     Ok(())
 }
 
+fn short_name(print: &Print) -> String {
+    match print.text.as_deref().filter(|text| !text.trim().is_empty()) {
+        Some(text) => Clipped(text, 24).to_string(),
+        None => format!("‹{}:{}›", print.line, print.column),
+    }
+}
+
 fn write_legend(out: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     let any = |has: fn(&Print) -> bool| report.timelines.iter().flat_map(|timeline| &timeline.prints).any(has);
     let marks = [
-        (any(|print| print.first != print.last), "~   a race: it takes any place in the range"),
+        (any(|print| print.first != print.last), "~   its place is not fixed, and lies in this range"),
         (any(|print| print.maybe), "?   prints in some runs only"),
         (any(|print| print.repeats), "+   may print again"),
         (any(|print| print.text.is_none()), "‹›  the text is not known, so the call is shown"),

@@ -32,6 +32,9 @@ pub struct OrderArgs {
     /// Print JSON instead of a table
     #[arg(long)]
     pub json: bool,
+    /// Write the step-through page to OUT instead, or to standard output for -
+    #[arg(long, value_name = "OUT")]
+    pub html: Option<PathBuf>,
     /// Read the text as js, mjs, cjs, jsx, ts, mts, cts, tsx, html, vue or md [default: by extension, else js]
     #[arg(long, value_parser = parse_kind)]
     pub kind: Option<FileKind>,

@@ -48,7 +48,8 @@ impl<'a> Source<'a> {
             let start = lines().map(|line| line.start).fold(main.start, u32::min);
             let end = lines().map(|line| line.end).fold(main.end, u32::max);
             let within = |span: Span| Span::new(span.start - start, span.end - start).range();
-            let context = related.iter().map(|(span, label)| AnnotationKind::Context.span(within(*span)).label(&**label));
+            let context =
+                related.iter().map(|(span, label)| AnnotationKind::Context.span(within(*span)).label(&**label));
             title.element(
                 Snippet::source(inert(&self.text[Span::new(start, end).range()]))
                     .path(name)

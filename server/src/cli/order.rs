@@ -1,7 +1,7 @@
 //! `looplens order`: one file's predicted output.
 
-use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
@@ -11,6 +11,7 @@ use super::args::{OrderArgs, kind_of_named_file};
 use super::{Failure, Status, print_styled, print_with, spawn_analysis};
 use crate::files::{ReadError, read_stream, real_path};
 use crate::loader::FileLoader;
+use crate::page;
 use crate::project::Project;
 use crate::table::Table;
 use crate::terminal::write_json;
@@ -59,10 +60,27 @@ fn predict(args: &OrderArgs, input: &Input) -> Result<(), Failure> {
         Request { path: input.path.as_deref(), loader: &loader, ..Request::new(&input.text, input.kind, &options) };
     let refused = |error| Failure::of_analysis(&input.name, &input.text, &error);
 
+    if let Some(destination) = &args.html {
+        write_page(&page::html(&request).map_err(refused)?, destination, input)?;
+        if !args.json {
+            return Ok(());
+        }
+    }
     let report = analyze(&request).map_err(refused)?;
     if args.json {
         return print_with(|out| write_json(out, &report));
     }
     let abridged = !args.all && io::stdout().is_terminal();
     print_styled(&Table { report: &report, source: &input.text, abridged }.to_string())
+}
+
+fn write_page(html: &str, destination: &Path, input: &Input) -> Result<(), Failure> {
+    let cannot_write = |cause: String| Failure::new(format!("cannot write {}: {cause}", destination.display()));
+    if destination == Path::new("-") {
+        print_with(|out| out.write_all(html.as_bytes()))
+    } else if input.path == Some(real_path(destination)) {
+        Err(cannot_write("it is the source file".to_owned()))
+    } else {
+        fs::write(destination, html).map_err(|error| cannot_write(error.to_string()))
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use looplens_analysis::Error as AnalysisError;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
@@ -16,6 +16,7 @@ use super::workspace::Workspace;
 use super::{actions, hints, order};
 use crate::files::real_path;
 use crate::loader::PACKAGES_FOLDER;
+use crate::page;
 
 /// LSP's code for a valid request that cannot be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -38,6 +39,15 @@ impl Backend {
 
     pub async fn order(&self, params: DocumentParams) -> Result<Value> {
         self.describe(params, order::predicted_output).await
+    }
+
+    pub async fn page(&self, params: DocumentParams) -> Result<Value> {
+        self.describe(params, |snapshot| Ok(json!({ "html": snapshot.with_request(&snapshot.options(), page::html)? })))
+            .await
+    }
+
+    pub async fn steps(&self, params: DocumentParams) -> Result<Value> {
+        self.describe(params, |snapshot| snapshot.with_request(&snapshot.options(), page::data)).await
     }
 
     /// Answers a request that the user made on purpose, and so says why when there is no answer.
@@ -78,7 +88,8 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let workspace = self.workspace.get_or_init(|| Workspace::new(self.client.clone(), Agreement::new(params)));
-        let server_info = ServerInfo { name: "looplens".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+        let server_info =
+            ServerInfo { name: "looplens".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
         Ok(InitializeResult { capabilities: workspace.agreement.server_capabilities(), server_info: Some(server_info) })
     }
 
@@ -148,7 +159,11 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        Ok(self.workspace().query(&text_document.uri, move |snapshot| hints::hover(snapshot, position)).await?.flatten())
+        Ok(self
+            .workspace()
+            .query(&text_document.uri, move |snapshot| hints::hover(snapshot, position))
+            .await?
+            .flatten())
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

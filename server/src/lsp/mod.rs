@@ -43,8 +43,11 @@ pub fn run() -> io::Result<ExitCode> {
         .build()?;
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("looplens/order", Backend::order)
+        .custom_method("looplens/page", Backend::page)
+        .custom_method("looplens/steps", Backend::steps)
         .finish();
-    let code = runtime.block_on(async { Ok(transport::serve(stdio::input()?, stdio::output()?, service, socket).await) });
+    let code =
+        runtime.block_on(async { Ok(transport::serve(stdio::input()?, stdio::output()?, service, socket).await) });
     runtime.shutdown_background();
     code
 }

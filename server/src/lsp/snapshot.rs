@@ -115,7 +115,11 @@ impl Snapshot {
     fn latest_results(&self) -> Earlier {
         if let Some(Ok(whole)) = self.whole.get() {
             let Whole { hints, findings, lenses, .. } = whole;
-            return Earlier { hints: Carried::new(hints), findings: Carried::new(findings), lenses: Carried::new(lenses) };
+            return Earlier {
+                hints: Carried::new(hints),
+                findings: Carried::new(findings),
+                lenses: Carried::new(lenses),
+            };
         }
         let mut earlier = self.earlier.clone();
         if let Some((_, hints)) = &*lock(&self.focused) {

@@ -117,7 +117,8 @@ fn utf16_len(bytes: &[u8]) -> usize {
 impl Splice {
     /// The smallest single change that turns `old` into `new` and that positions can express.
     pub fn between(old: &str, new: &str) -> Self {
-        let can_cut = |at: usize| old.is_char_boundary(at) && !(old[..at].ends_with('\r') && old[at..].starts_with('\n'));
+        let can_cut =
+            |at: usize| old.is_char_boundary(at) && !(old[..at].ends_with('\r') && old[at..].starts_with('\n'));
         let same_start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
         let start = (0..=same_start).rfind(|&at| can_cut(at)).unwrap_or(0);
         let same_end = old[start..].bytes().rev().zip(new[start..].bytes().rev()).take_while(|(a, b)| a == b).count();

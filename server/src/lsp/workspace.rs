@@ -87,7 +87,8 @@ impl Workspace {
 
     /// Has the documents that `is_affected` picks analysed afresh.
     pub fn renew(self: &Arc<Self>, is_affected: impl Fn(&Snapshot) -> bool) {
-        let affected: Vec<_> = self.documents.iter().filter(|open| is_affected(open)).map(|open| open.clone()).collect();
+        let affected: Vec<_> =
+            self.documents.iter().filter(|open| is_affected(open)).map(|open| open.clone()).collect();
         for snapshot in affected {
             self.install(snapshot.renewed(self.config.borrow().clone()));
             self.outdated.notify_one();
