@@ -39,6 +39,17 @@ fn a_range_gets_the_same_hints_as_the_whole_file() {
 }
 
 #[test]
+fn each_fence_of_a_markdown_file_gets_its_hints_in_turn() {
+    let mut client = Client::start();
+    let fences = ["a", "b"].map(|text| format!("```js\nconsole.log('{text}');\n```\n"));
+    let buffer = client.open_as("untitled:a", "markdown", &fences.join("\n"));
+    for fence in fences {
+        let id = client.ask_hints(&buffer, buffer.find(&fence));
+        assert_eq!(client.response(id)["result"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
 fn a_hint_resolves_to_its_hover_while_its_version_lasts() {
     let mut client = Client::start();
     let mut buffer = client.open(TWO_PRINTS);

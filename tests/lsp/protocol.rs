@@ -13,7 +13,7 @@ const CONTENT_MODIFIED: i32 = -32801;
 const RUNAWAY: &str = "console.log('a'); for (let i = 0; ; i++) {}";
 
 fn start_with_endless_budget() -> Client {
-    Client::start_with(json!({ "initializationOptions": { "budget": 1_000_000 } }))
+    Client::start_with(json!({ "initializationOptions": { "budget": 1_000_000, "commands": true } }))
 }
 
 #[test]
@@ -38,6 +38,11 @@ fn a_runaway_stalls_no_other_document_and_ends_at_the_next_edit() {
     let mut client = start_with_endless_budget();
     let mut runaway = client.open(RUNAWAY);
     let pending = client.ask_hints(&runaway, 0..RUNAWAY.len());
+
+    for _ in 0..30 {
+        client.ask("textDocument/codeLens", runaway.id());
+        client.ask("looplens/order", runaway.id());
+    }
 
     let other = client.open(TWO_PRINTS);
     assert_eq!(client.shown(&other), TWO_HINTS);

@@ -11,7 +11,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::Agreement;
 use super::config::SECTION;
-use super::snapshot::Snapshot;
+use super::snapshot::{Lane, Snapshot};
 use super::workspace::Workspace;
 use super::{actions, hints, order};
 use crate::files::real_path;
@@ -57,7 +57,7 @@ impl Backend {
         work: fn(&Snapshot) -> std::result::Result<Value, AnalysisError>,
     ) -> Result<Value> {
         let uri = params.text_document.uri;
-        let answer = self.workspace().query(&uri, move |snapshot| {
+        let answer = self.workspace().query(&uri, Lane::Details, move |snapshot| {
             work(snapshot).map_err(|error| match error {
                 AnalysisError::Syntax { message, span } => {
                     format!("syntax error on line {}: {message}", snapshot.text.position(span.start).line + 1)
@@ -146,12 +146,15 @@ impl LanguageServer for Backend {
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let range = params.range;
-        self.workspace().query(&params.text_document.uri, move |snapshot| hints::within(snapshot, range)).await
+        self.workspace()
+            .query(&params.text_document.uri, Lane::Hints, move |snapshot| hints::within(snapshot, range))
+            .await
     }
 
     async fn inlay_hint_resolve(&self, mut hint: InlayHint) -> Result<InlayHint> {
         if let Some(Ok(hints::Origin(uri, version, offset))) = hint.data.as_ref().map(hints::Origin::deserialize) {
-            let tooltip = self.workspace().query(&uri, move |snapshot| hints::tooltip(snapshot, version, offset));
+            let tooltip =
+                self.workspace().query(&uri, Lane::Details, move |snapshot| hints::tooltip(snapshot, version, offset));
             hint.tooltip = tooltip.await?.flatten().map(InlayHintTooltip::MarkupContent);
         }
         Ok(hint)
@@ -161,17 +164,19 @@ impl LanguageServer for Backend {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         Ok(self
             .workspace()
-            .query(&text_document.uri, move |snapshot| hints::hover(snapshot, position))
+            .query(&text_document.uri, Lane::Details, move |snapshot| hints::hover(snapshot, position))
             .await?
             .flatten())
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document, range, context, .. } = params;
-        self.workspace().query(&text_document.uri, move |snapshot| actions::within(snapshot, range, &context)).await
+        self.workspace()
+            .query(&text_document.uri, Lane::Whole, move |snapshot| actions::within(snapshot, range, &context))
+            .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.workspace().query(&params.text_document.uri, order::code_lenses).await
+        self.workspace().query(&params.text_document.uri, Lane::Whole, order::code_lenses).await
     }
 }

@@ -1,6 +1,6 @@
 //! Inlay hints, and the hovers that explain them.
 
-use looplens_analysis::{Error, Hint, Span};
+use looplens_analysis::{Error, FileKind, Hint, Span};
 use serde::Deserialize;
 use serde_json::json;
 use tower_lsp::lsp_types::{Hover, HoverContents, InlayHint, MarkupContent, MarkupKind, Position, Range, Url};
@@ -51,15 +51,17 @@ pub fn tooltip(snapshot: &Snapshot, version: i32, offset: u32) -> Option<MarkupC
 }
 
 fn explain(snapshot: &Snapshot, offset: u32) -> Option<(Span, MarkupContent)> {
+    let cursor = Span::new(offset, offset);
+    let awaiting = |hints: &[Hint]| {
+        let hint = hints.iter().find(|hint| snapshot.config.shows_hints && hint.anchor().touches(cursor))?;
+        Some((hint.call, messages::awaits_parse(snapshot.document.agreement.locale).to_owned()))
+    };
     let hover = snapshot.with_request(&snapshot.options(), |request| looplens_analysis::hover(request, offset));
     let (span, value) = match hover {
-        Ok(hover) => hover.map(|hover| (hover.span, hover.markdown))?,
-        Err(Error::Syntax { .. }) if snapshot.config.shows_hints => {
-            let hints = snapshot.earlier.hints.surviving();
-            let hint = hints.iter().find(|hint| hint.anchor().touches(Span::new(offset, offset)))?;
-            (hint.call, messages::awaits_parse(snapshot.document.agreement.locale).to_owned())
-        }
-        Err(_) => return None,
+        Ok(Some(hover)) => (hover.span, hover.markdown),
+        Ok(None) if snapshot.document.kind == FileKind::Markdown => awaiting(&snapshot.hints(cursor).ok()?)?,
+        Err(Error::Syntax { .. }) => awaiting(&snapshot.earlier.hints.surviving())?,
+        _ => return None,
     };
     Some((span, MarkupContent { kind: MarkupKind::Markdown, value }))
 }

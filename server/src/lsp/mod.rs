@@ -27,8 +27,8 @@ use tower_lsp::LspService;
 
 use self::backend::Backend;
 
-/// Workers start only when all others are busy, so it takes this many runaway programs at once to delay an answer.
-const MAX_WORKERS: usize = 8;
+/// A worker starts only when all others are busy. Each reserves [`STACK_SIZE`] of address space.
+const MAX_WORKERS: usize = 12;
 
 /// A worker caches built-ins, so it is worth keeping.
 const WORKER_IDLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);

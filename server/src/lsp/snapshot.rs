@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::DashMap;
-use looplens_analysis::{Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, analyze};
+use looplens_analysis::{
+    Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, Timeline, analyze, source,
+};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::capabilities::Agreement;
@@ -26,7 +29,7 @@ pub struct Document {
     pub uri: Url,
     /// `None` for an untitled buffer.
     pub path: Option<PathBuf>,
-    kind: FileKind,
+    pub kind: FileKind,
     pub agreement: Arc<Agreement>,
     neighbours: Arc<Documents>,
 }
@@ -38,6 +41,7 @@ pub struct Snapshot {
     pub text: Arc<Text>,
     pub config: Arc<Config>,
     pub earlier: Earlier,
+    lanes: [Arc<Semaphore>; 3],
     superseded: AtomicBool,
     project: OnceLock<Project>,
     /// Noted as they are read, so that an analysis under way counts, and an import that does not parse.
@@ -61,6 +65,16 @@ pub struct Earlier {
     pub hints: Carried<Hint>,
     pub findings: Carried<Finding>,
     pub lenses: Carried<Lens>,
+}
+
+/// Work on a snapshot takes turns within its lane, so that one slow document cannot occupy every worker.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Hints,
+    /// Hovers and the custom requests.
+    Details,
+    /// Whatever needs [`Snapshot::whole`].
+    Whole,
 }
 
 const EVERYWHERE: Span = Span::new(0, u32::MAX);
@@ -104,6 +118,7 @@ impl Snapshot {
             text,
             config,
             earlier,
+            lanes: std::array::from_fn(|_| Semaphore::new(1).into()),
             superseded: AtomicBool::new(false),
             project: OnceLock::new(),
             imports: Mutex::default(),
@@ -126,6 +141,10 @@ impl Snapshot {
             earlier.hints = Carried::new(hints);
         }
         earlier
+    }
+
+    pub async fn take_turn(&self, lane: Lane) -> Option<OwnedSemaphorePermit> {
+        self.lanes[lane as usize].clone().acquire_owned().await.ok()
     }
 
     /// Cancels every analysis of this snapshot.
@@ -158,7 +177,7 @@ impl Snapshot {
         Options { find_pitfalls: true, ..self.options() }
     }
 
-    /// Like every method below, this must be called on a worker.
+    /// This and the methods that use it must run on a worker.
     pub fn with_request<T>(&self, options: &Options, work: impl FnOnce(&Request) -> T) -> T {
         let Document { path, kind, neighbours, .. } = &*self.document;
         let buffer_of = |file: &Path| {
@@ -186,8 +205,10 @@ impl Snapshot {
         }
         let focus = Some(span).filter(|span| span.range().len() < self.text.content().len());
         let report = self.with_request(&Options { focus, ..self.options() }, analyze)?;
-        let hints = Arc::<[Hint]>::from(report.hints);
-        *lock(&self.focused) = Some((if report.whole { EVERYWHERE } else { span }, hints.clone()));
+        // A focus also leaves out whole fences.
+        let is_whole = focus.is_none() || (report.whole && self.document.kind != FileKind::Markdown);
+        let hints = self.with_unparsed_fences(report.hints, &report.timelines);
+        *lock(&self.focused) = Some((if is_whole { EVERYWHERE } else { span }, hints.clone()));
         Ok(hints)
     }
 
@@ -197,11 +218,27 @@ impl Snapshot {
             Ok(Whole {
                 host: report.host,
                 lenses: lenses_of(&report.timelines),
-                hints: report.hints.into(),
+                hints: self.with_unparsed_fences(report.hints, &report.timelines),
                 findings: self.settings().select(report.findings, Severity::Hint).into(),
             })
         });
         whole.as_ref().map_err(Error::clone)
+    }
+
+    /// A fence that does not parse is no error and has no timeline. It keeps its earlier hints, as a file would.
+    fn with_unparsed_fences(&self, mut hints: Vec<Hint>, timelines: &[Timeline]) -> Arc<[Hint]> {
+        if self.document.kind == FileKind::Markdown {
+            let parsed: HashSet<Span> = timelines.iter().map(|timeline| timeline.span).collect();
+            let fences = source::programs(self.text.content(), FileKind::Markdown).unwrap_or_default();
+            let earlier = self.earlier.hints.surviving();
+            let is_unparsed = |hint: &&Hint| {
+                let fence = fences.get(fences.partition_point(|fence| fence.span.end < hint.call.end));
+                fence.is_some_and(|fence| fence.span.contains(hint.call) && !parsed.contains(&fence.span))
+            };
+            hints.extend(earlier.iter().filter(is_unparsed).cloned());
+            hints.sort_by_key(|hint| hint.offset);
+        }
+        hints.into()
     }
 }
 

@@ -14,7 +14,7 @@ use tower_lsp::{Client, jsonrpc};
 use super::capabilities::Agreement;
 use super::config::Config;
 use super::diagnostics::{self, Status, StatusParams};
-use super::snapshot::{Documents, Snapshot};
+use super::snapshot::{Documents, Lane, Snapshot};
 use crate::settings::Problems;
 
 /// Lets the hints go first, and spares the whole analysis of a version that the next edit replaces at once.
@@ -118,11 +118,12 @@ impl Workspace {
     pub async fn query<T: Send + 'static>(
         &self,
         uri: &Url,
+        lane: Lane,
         work: impl Fn(&Snapshot) -> T + Clone + Send + 'static,
     ) -> jsonrpc::Result<Option<T>> {
         let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
         loop {
-            let answer = self.on_worker(&snapshot, work.clone()).await;
+            let answer = self.on_worker(&snapshot, lane, work.clone()).await;
             if !snapshot.is_superseded() {
                 return Ok(answer);
             }
@@ -135,10 +136,16 @@ impl Workspace {
     async fn on_worker<T: Send + 'static>(
         &self,
         snapshot: &Arc<Snapshot>,
+        lane: Lane,
         work: impl FnOnce(&Snapshot) -> T + Send + 'static,
     ) -> Option<T> {
-        let shared = snapshot.clone();
-        match tokio::task::spawn_blocking(move || (!shared.is_superseded()).then(|| work(&shared))).await {
+        let (shared, turn) = (snapshot.clone(), snapshot.take_turn(lane).await?);
+        let worker = tokio::task::spawn_blocking(move || {
+            // Held here, since a cancelled request does not stop its worker.
+            let _turn = turn;
+            (!shared.is_superseded()).then(|| work(&shared))
+        });
+        match worker.await {
             Ok(answer) => answer,
             Err(panic) => {
                 let message = format!("looplens failed on {}; this is a bug: {panic}", snapshot.document.uri);
@@ -153,7 +160,7 @@ impl Workspace {
         tokio::time::sleep(REVIEW_DELAY).await;
         let _turn = self.reviews.acquire().await;
         let Some(snapshot) = snapshot.upgrade() else { return };
-        let review = self.on_worker(&snapshot, |snapshot| {
+        let review = self.on_worker(&snapshot, Lane::Whole, |snapshot| {
             (diagnostics::of_document(snapshot), snapshot.whole().map(|whole| whole.host))
         });
         let review = review.await;
