@@ -13,6 +13,7 @@ mod timer_functions;
 mod timers;
 mod trouble;
 mod unseen;
+mod web;
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
@@ -25,8 +26,15 @@ use crate::Queue;
 use crate::builtins::Table;
 use crate::machine::ObjId;
 
-pub static TABLES: &[&[Table]] =
-    &[console::TABLES, globals::TABLES, intrinsics::TABLES, timer_functions::TABLES, node::TABLES, browser::TABLES];
+pub static TABLES: &[&[Table]] = &[
+    console::TABLES,
+    globals::TABLES,
+    intrinsics::TABLES,
+    timer_functions::TABLES,
+    node::TABLES,
+    web::TABLES,
+    browser::TABLES,
+];
 
 /// A drain this long, when a budget runs out, is taken to be endless.
 const STARVING_DRAIN: u32 = 2_000;

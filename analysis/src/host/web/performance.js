@@ -1,0 +1,1 @@
+return { performance: $partial({ now: $performanceNow }, "performance") };
