@@ -158,8 +158,10 @@ impl Workspace {
     /// Analyses a whole document and publishes what it finds.
     async fn review(self: Arc<Self>, snapshot: Weak<Snapshot>) {
         tokio::time::sleep(REVIEW_DELAY).await;
-        let _turn = self.reviews.acquire().await;
         let Some(snapshot) = snapshot.upgrade() else { return };
+        // Hints that are under way need the processor more.
+        drop(snapshot.take_turn(Lane::Hints).await);
+        let _turn = self.reviews.acquire().await;
         let review = self.on_worker(&snapshot, Lane::Whole, |snapshot| {
             (diagnostics::of_document(snapshot), snapshot.whole().map(|whole| whole.host))
         });
@@ -204,5 +206,33 @@ impl Workspace {
             let client = self.client.clone();
             tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::StreamExt;
+    use tower_lsp::LspService;
+    use tower_lsp::lsp_types::InitializeParams;
+
+    use super::*;
+    use crate::lsp::backend::Backend;
+
+    #[tokio::test]
+    async fn a_panic_is_logged_and_costs_one_answer() {
+        let mut workspace = None;
+        let (_service, mut to_client) = LspService::new(|client| {
+            workspace = Some(Workspace::new(client.clone(), Agreement::new(InitializeParams::default())));
+            Backend::new(client)
+        });
+        let (workspace, uri) = (workspace.unwrap(), Url::parse("untitled:a").unwrap());
+        workspace.open(TextDocumentItem::new(uri.clone(), "javascript".to_owned(), 7, String::new()));
+
+        let failing = workspace.query(&uri, Lane::Hints, |_| panic!("on purpose"));
+        let (answer, logged) = tokio::join!(failing, to_client.next());
+
+        assert_eq!(answer, Ok(None::<()>));
+        assert!(logged.unwrap().params().unwrap()["message"].as_str().unwrap().contains("on purpose"));
+        assert_eq!(workspace.query(&uri, Lane::Hints, |snapshot| snapshot.version).await, Ok(Some(7)));
     }
 }
