@@ -3,36 +3,26 @@
 use super::table::Shape;
 use super::{Member, Native, Table, id};
 use crate::bytecode::{ErrorKind, ResumeMode};
-use crate::machine::{Abort, Call, Completion, Continuation, Kind, Value, Vm};
-
-const fn aware(name: &'static str, length: u8, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, length, run).aware())
-}
+use crate::machine::{Abort, Call, Completion, Kind, Vm};
 
 pub static TABLES: &[Table] = &[
-    Table::dictionary(id::OBJECT_PROTO, &[]),
-    Table::new(id::FUNCTION_PROTO, Shape::Function(Native::new("", 0, |_, _| Ok(Value::Undefined))), &[])
-        .inheriting(id::OBJECT_PROTO),
     Table::new(id::THROW_TYPE_ERROR, Shape::Function(Native::new("", 0, |vm, _| Err(vm.type_error()))), &[]),
     Table::new(id::LIBRARY, Shape::Symbol { description: "library", private: true }, &[]),
     Table::new(id::ON_ESCAPE, Shape::Symbol { description: "onEscape", private: true }, &[]),
-    Table::symbol(id::SYMBOL_ITERATOR, "Symbol.iterator"),
-    Table::symbol(id::SYMBOL_ASYNC_ITERATOR, "Symbol.asyncIterator"),
-    Table::symbol(id::SYMBOL_HAS_INSTANCE, "Symbol.hasInstance"),
-    Table::symbol(id::SYMBOL_TO_PRIMITIVE, "Symbol.toPrimitive"),
-    Table::symbol(id::SYMBOL_TO_STRING_TAG, "Symbol.toStringTag"),
-    Table::symbol(id::SYMBOL_SPECIES, "Symbol.species"),
-    Table::object(id::ITERATOR_PROTO, &[Member::Keyed(id::SYMBOL_ITERATOR, &aware("[Symbol.iterator]", 0, this))]),
+    Table::object(
+        id::ITERATOR_PROTO,
+        &[Member::Keyed(id::SYMBOL_ITERATOR, &Member::aware("[Symbol.iterator]", 0, this))],
+    ),
     Table::object(
         id::ASYNC_ITERATOR_PROTO,
-        &[Member::Keyed(id::SYMBOL_ASYNC_ITERATOR, &aware("[Symbol.asyncIterator]", 0, this))],
+        &[Member::Keyed(id::SYMBOL_ASYNC_ITERATOR, &Member::aware("[Symbol.asyncIterator]", 0, this))],
     ),
     Table::object(
         id::GENERATOR_PROTO,
         &[
-            aware("next", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Next)),
-            aware("return", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Return)),
-            aware("throw", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Throw)),
+            Member::aware("next", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Next)),
+            Member::aware("return", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Return)),
+            Member::aware("throw", 1, |vm, call| vm.call_generator(call.this, call.arg(0), ResumeMode::Throw)),
             Member::Tag("Generator"),
         ],
     )
@@ -40,9 +30,9 @@ pub static TABLES: &[Table] = &[
     Table::object(
         id::ASYNC_GENERATOR_PROTO,
         &[
-            aware("next", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Next)),
-            aware("return", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Return)),
-            aware("throw", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Throw)),
+            Member::aware("next", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Next)),
+            Member::aware("return", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Return)),
+            Member::aware("throw", 1, |vm, call| vm.call_async_generator(call.this, call.arg(0), ResumeMode::Throw)),
             Member::Tag("AsyncGenerator"),
         ],
     )
@@ -54,9 +44,9 @@ pub static TABLES: &[Table] = &[
     Table::extend(
         id::INTRINSICS,
         &[
-            aware("$call", 2, |vm, call| vm.tail_call(call.arg(0), call.arg(1), call.args_from(2), Continuation::Push)),
-            aware("$typeError", 0, |vm, _| Ok(vm.new_error(ErrorKind::Type, None).into())),
-            aware("$append", 2, append),
+            Member::aware("$call", 2, |vm, call| vm.forward_call(call.arg(0), call.arg(1), call.args_from(2))),
+            Member::aware("$typeError", 0, |vm, _| Ok(vm.new_error(ErrorKind::Type, None).into())),
+            Member::aware("$append", 2, append),
         ],
     ),
 ];

@@ -4,19 +4,74 @@
 //! it and it handles unknowns as any program does. The rest is Rust.
 
 mod array;
+mod array_change;
+mod array_iterator;
+mod array_read;
+mod big_int;
+mod calendar;
+mod collection;
 mod core;
+mod date;
+mod error;
+mod function;
+mod global;
 pub mod id;
 pub mod inspect;
+mod json_parse;
+mod json_stringify;
+mod list;
+mod map;
+mod math;
+mod number;
+mod object;
 mod prelude;
 mod promise;
 pub mod proxy;
 mod realm;
+mod reflect;
+mod reflection;
+mod string;
+mod string_pattern;
+mod symbol;
 mod table;
+mod text;
 mod vague_array;
 
+pub use collection::Collection;
 pub use prelude::Prelude;
 pub use realm::Realm;
 pub use table::{Effect, Hosts, Member, Native, Table};
 pub use vague_array::vague_array_method;
 
-static TABLES: &[&[Table]] = &[core::TABLES, array::TABLES, promise::TABLES, vague_array::TABLES];
+static TABLES: &[&[Table]] = &[
+    core::TABLES,
+    symbol::TABLES,
+    object::TABLES,
+    function::TABLES,
+    error::TABLES,
+    array::TABLES,
+    array_change::TABLES,
+    array_iterator::TABLES,
+    array_read::TABLES,
+    string::TABLES,
+    string_pattern::TABLES,
+    number::TABLES,
+    big_int::TABLES,
+    math::TABLES,
+    global::TABLES,
+    json_parse::TABLES,
+    json_stringify::TABLES,
+    map::TABLES,
+    date::TABLES,
+    proxy::TABLES,
+    reflect::TABLES,
+    promise::TABLES,
+    vague_array::TABLES,
+];
+
+/// What built-ins keep during an analysis that is no part of any run's state.
+#[derive(Default)]
+pub struct Scratch {
+    /// The arrays being joined, one inside another.
+    joining: Vec<crate::machine::ObjId>,
+}

@@ -27,7 +27,7 @@ impl Realm {
         let tables = || TABLES.iter().chain(host::TABLES).flat_map(|tables| tables.iter());
         tables().for_each(|table| realm.shape(table));
         for table in tables() {
-            table.members.iter().for_each(|member| realm.add(host, table.object, member, None));
+            table.members.iter().for_each(|member| realm.add(host, table.object, member, None, None));
         }
         realm
     }
@@ -80,15 +80,16 @@ impl Realm {
         self.heap.alloc(Object { flags: Flags::UNFURNISHED, ..object })
     }
 
-    fn add(&mut self, host: Host, object: ObjId, member: &'static Member, key: Option<Key>) {
+    fn add(&mut self, host: Host, object: ObjId, member: &'static Member, key: Option<Key>, with: Option<Attributes>) {
         let (names, slot, attributes) = match member {
             Member::On(hosts, members) => {
                 return members
                     .iter()
                     .filter(|_| hosts.include(host))
-                    .for_each(|member| self.add(host, object, member, key));
+                    .for_each(|member| self.add(host, object, member, key, with));
             }
-            Member::Keyed(symbol, member) => return self.add(host, object, member, Some(Key::Symbol(*symbol))),
+            Member::Keyed(symbol, member) => return self.add(host, object, member, Some(Key::Symbol(*symbol)), with),
+            Member::With(attributes, member) => return self.add(host, object, member, key, Some(*attributes)),
             Member::Tag(tag) => {
                 let tag = Slot::Data(self.text(tag));
                 return self.put(object, Key::Symbol(id::SYMBOL_TO_STRING_TAG), tag, Attributes::CONFIGURABLE);
@@ -98,6 +99,11 @@ impl Realm {
                 let slot = Slot::Accessor { get: Some(self.function(native)), set: None };
                 (native.name.trim_start_matches("get "), slot, Attributes::CONFIGURABLE)
             }
+            Member::Accessor(get, set) => {
+                let slot = Slot::Accessor { get: Some(self.function(get)), set: Some(self.function(set)) };
+                (get.name.trim_start_matches("get "), slot, Attributes::CONFIGURABLE)
+            }
+            &Member::Value(name, value) => (name, Slot::Data(value), Attributes::HIDDEN),
             &Member::Object(name, value) => (name, Slot::Data(value.into()), Attributes::HIDDEN),
             &Member::Text(name, text) => (name, Slot::Data(self.text(text)), Attributes::HIDDEN),
             &Member::Number(name, number) => (name, Slot::Data(number.into()), Attributes::empty()),
@@ -105,6 +111,7 @@ impl Realm {
             &Member::Scripts(prelude, names) => (names, Slot::Script(prelude), Attributes::HIDDEN),
             &Member::Unmodelled(names) => (names, Slot::Unmodelled, Attributes::HIDDEN),
         };
+        let attributes = with.unwrap_or(attributes);
         if let Some(key) = key {
             return self.put(object, key, slot, attributes);
         }

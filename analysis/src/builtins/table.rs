@@ -4,13 +4,15 @@ use std::hash::{Hash, Hasher};
 
 use super::{Prelude, id};
 use crate::Host;
-use crate::machine::{Call, Completion, ObjId, Types, Vm};
+use crate::machine::{Attributes, Call, Completion, ObjId, Types, Value, Vm};
+
+pub type Run = fn(&mut Vm, &Call) -> Completion;
 
 /// A built-in function written in Rust.
 pub struct Native {
     pub name: &'static str,
     pub length: u8,
-    pub run: fn(&mut Vm, &Call) -> Completion,
+    pub run: Run,
     pub effect: Effect,
     pub constructs: bool,
 }
@@ -20,14 +22,20 @@ pub struct Native {
 pub enum Effect {
     /// It changes nothing, and returns one of these types.
     Reads(Types),
+    /// It changes nothing, and returns a new array whose items have these types.
+    Lists(Types),
     ChangesThis,
     ChangesFirst,
+    /// It changes `this` and returns it.
+    UpdatesThis,
+    /// It changes its first argument and returns it.
+    UpdatesFirst,
     /// It deals with unknown arguments itself, and with an unknown number of them.
     Aware,
 }
 
 impl Native {
-    pub const fn new(name: &'static str, length: u8, run: fn(&mut Vm, &Call) -> Completion) -> Self {
+    pub const fn new(name: &'static str, length: u8, run: Run) -> Self {
         Self { name, length, run, effect: Effect::Reads(Types::ANY), constructs: false }
     }
 
@@ -80,7 +88,10 @@ pub enum Member {
     Method(Native),
     /// The property is the function's name, less `get `.
     Getter(Native),
+    /// A getter and a setter.
+    Accessor(Native, Native),
     Object(&'static str, ObjId),
+    Value(&'static str, Value),
     Text(&'static str, &'static str),
     /// Read-only.
     Number(&'static str, f64),
@@ -94,7 +105,33 @@ pub enum Member {
     Tag(&'static str),
     /// A member under a symbol rather than its name.
     Keyed(ObjId, &'static Member),
+    /// A member with other attributes than its usual ones.
+    With(Attributes, &'static Member),
     On(Hosts, &'static [Member]),
+}
+
+impl Member {
+    /// The getter of `Symbol.species`.
+    pub const SPECIES: Self =
+        Self::Keyed(id::SYMBOL_SPECIES, &Self::Getter(Native::new("get [Symbol.species]", 0, |_, call| Ok(call.this))));
+
+    pub const fn method(name: &'static str, length: u8, effect: Effect, run: Run) -> Self {
+        Self::Method(Native::new(name, length, run).with(effect))
+    }
+
+    /// A method that deals with unknowns itself.
+    pub const fn aware(name: &'static str, length: u8, run: Run) -> Self {
+        Self::method(name, length, Effect::Aware, run)
+    }
+
+    /// A method that changes nothing and returns one of these types.
+    pub const fn reads(name: &'static str, length: u8, types: Types, run: Run) -> Self {
+        Self::method(name, length, Effect::Reads(types), run)
+    }
+
+    pub const fn getter(name: &'static str, types: Types, run: Run) -> Self {
+        Self::Getter(Native::new(name, 0, run).returning(types))
+    }
 }
 
 /// One of the realm's named objects, or more members for it.
@@ -112,7 +149,7 @@ pub enum Shape {
     Extension,
     Plain,
     Array,
-    Boxed(fn() -> crate::machine::Value),
+    Boxed(fn() -> Value),
     Symbol {
         description: &'static str,
         private: bool,

@@ -105,6 +105,28 @@ impl Vm<'_> {
         Ok(Value::Undefined)
     }
 
+    /// A tail call with the running built-in's own last arguments, whose number may be unknown.
+    pub fn forward_call(&mut self, callee: Value, this: Value, args: &[Value]) -> Completion {
+        self.argument_count_unknown = self.given_unknown_count && (callee.is_unknown() || self.is_callable(callee));
+        self.tail_call(callee, this, args, Continuation::Push)
+    }
+
+    /// Whether the call being made spreads a list of unknown length. Whoever asks must act on it.
+    pub fn take_unknown_count(&mut self) -> bool {
+        std::mem::take(&mut self.argument_count_unknown)
+    }
+
+    /// One level of a built-in's recursion, which uses the real stack.
+    pub fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Completion<T>) -> Completion<T> {
+        if self.nesting >= DEEPEST_NESTING {
+            return Err(self.stop(StopReason::CallDepth));
+        }
+        self.nesting += 1;
+        let result = self.charge(4).and_then(|()| work(self));
+        self.nesting -= 1;
+        result
+    }
+
     /// Runs whatever `begin` starts until it has pushed its result.
     pub(super) fn nested(&mut self, begin: impl FnOnce(&mut Self) -> Completion<()>) -> Completion {
         if self.nesting >= DEEPEST_NESTING {
@@ -297,7 +319,8 @@ impl Vm<'_> {
 
     fn call_native(&mut self, native: &'static Native, call: &Call) -> Completion {
         self.charge(4)?;
-        if std::mem::take(&mut self.argument_count_unknown) && native.effect != Effect::Aware {
+        self.given_unknown_count = std::mem::take(&mut self.argument_count_unknown);
+        if self.given_unknown_count && native.effect != Effect::Aware {
             return self.give_up_on_native(native, call);
         }
         match (native.run)(self, call) {

@@ -66,7 +66,7 @@ impl Vm<'_> {
         if result.is_unknown() { Err(Abort::Unknown) } else { Ok(result) }
     }
 
-    pub(super) fn to_primitive_or_unknown(&mut self, value: Value, hint: Hint) -> Completion {
+    pub fn to_primitive_or_unknown(&mut self, value: Value, hint: Hint) -> Completion {
         if !matches!(value, Value::Object(_)) {
             return Ok(value);
         }
@@ -210,7 +210,7 @@ impl Vm<'_> {
         }
     }
 
-    pub(super) fn prototype_of_primitive(value: Value) -> Option<ObjId> {
+    pub fn prototype_of_primitive(value: Value) -> Option<ObjId> {
         match value {
             Value::Bool(_) => Some(id::BOOLEAN_PROTO),
             Value::Number(_) => Some(id::NUMBER_PROTO),

@@ -291,7 +291,7 @@ impl Vm<'_> {
     }
 
     /// Whether a constructor's result could replace the object under construction.
-    pub(super) fn may_be_object(&self, value: Value) -> bool {
+    pub fn may_be_object(&self, value: Value) -> bool {
         self.types_of(value).intersects(Types::OBJECT | Types::FUNCTION)
     }
 }

@@ -34,7 +34,7 @@ impl Descriptor {
         self.value.is_some() || self.writable.is_some()
     }
 
-    fn applied_to(self, current: Option<Property>) -> Property {
+    pub fn applied_to(self, current: Option<Property>) -> Property {
         let Property { slot, mut attributes } =
             current.unwrap_or(Property::data(Value::Undefined, Attributes::empty()));
         let slot = match slot {

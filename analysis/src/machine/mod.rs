@@ -112,6 +112,9 @@ pub struct Vm<'a> {
     tails: u32,
     /// The call about to be made spreads a list of unknown length.
     argument_count_unknown: bool,
+    /// So did the call of the built-in that started last.
+    pub given_unknown_count: bool,
+    pub scratch: crate::builtins::Scratch,
 }
 
 impl<'a> Vm<'a> {
@@ -145,6 +148,8 @@ impl<'a> Vm<'a> {
             tail: None,
             tails: 0,
             argument_count_unknown: false,
+            given_unknown_count: false,
+            scratch: Default::default(),
         }
     }
 

@@ -9,7 +9,7 @@ use super::coroutine::Coroutine;
 use super::iteration::IteratorRecord;
 use super::promise::Promise;
 use super::{CodeId, Key, ObjId, StrId, Value};
-use crate::builtins::{Native, Prelude};
+use crate::builtins::{Collection, Native, Prelude};
 use crate::host::Timer;
 use crate::trace::SiteRef;
 
@@ -109,6 +109,14 @@ pub enum Kind {
         next: u32,
         yields: Yields,
     },
+    /// Its time: a number, or an unknown such as a reading of the clock.
+    Date(Value),
+    /// Both are strings.
+    RegExp {
+        source: Value,
+        flags: Value,
+    },
+    Collection(Box<Collection>),
     Namespace,
     Timer(Box<Timer>),
 }

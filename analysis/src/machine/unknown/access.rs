@@ -172,7 +172,7 @@ impl Vm<'_> {
         stand_in
     }
 
-    pub(in crate::machine) fn stood_in_for(&self, object: ObjId) -> Option<Value> {
+    pub fn stood_in_for(&self, object: ObjId) -> Option<Value> {
         match self.object(object).properties.get(Key::Symbol(id::LIBRARY))?.slot {
             Slot::Data(unknown @ Value::Unknown(_)) => Some(unknown),
             _ => None,

@@ -78,15 +78,16 @@ impl Vm<'_> {
                 self.let_unseen_code_call_back_if_given(call)?;
                 return Ok(self.unknown(types));
             }
-            Effect::Reads(_) | Effect::Aware => None,
-            Effect::ChangesThis => call.this.as_object(),
-            Effect::ChangesFirst => call.arg(0).as_object(),
+            Effect::Reads(_) | Effect::Lists(_) | Effect::Aware => None,
+            Effect::ChangesThis | Effect::UpdatesThis => call.this.as_object(),
+            Effect::ChangesFirst | Effect::UpdatesFirst => call.arg(0).as_object(),
         };
         // The result may hold any of the operands' contents, which can then be used or changed unseen.
         for &operand in call.args.iter().chain([&call.this]) {
             match operand {
                 Value::Object(id) if Some(id) == changed => self.open(id)?,
                 Value::Object(id) if self.is_built_in(id) => {}
+                Value::Object(_) if native.effect == Effect::Lists(Types::STRING) => {}
                 Value::Object(id) if changed.is_none() && !self.is_callable(operand) => {
                     self.contents_of(id).into_iter().try_for_each(|content| self.lose_track(content))?;
                 }
@@ -97,7 +98,21 @@ impl Vm<'_> {
             self.forget_unseen_state();
         }
         self.let_unseen_code_call_back_if_given(call)?;
-        Ok(self.unknown(if let Effect::Reads(types) = native.effect { types } else { Types::ANY }))
+        Ok(match native.effect {
+            Effect::Reads(types) => self.unknown(types),
+            Effect::Lists(types) => self.unknown_list(types),
+            Effect::UpdatesThis => call.this,
+            Effect::UpdatesFirst => call.arg(0),
+            _ => self.unknown(Types::ANY),
+        })
+    }
+
+    /// An array of any number of unknowns of these types.
+    pub fn unknown_list(&mut self, types: Types) -> Value {
+        let sample = self.unknown(types);
+        let list = self.new_array(vec![sample]);
+        self.object_mut(list).flags |= Flags::SAMPLED;
+        list.into()
     }
 
     fn let_unseen_code_call_back_if_given(&mut self, call: &Call) -> Completion<()> {

@@ -1,0 +1,114 @@
+//! `Math`. V8's transcendental functions are those of fdlibm, as are the `libm` crate's; the rest are unknown.
+
+use std::f64::consts;
+
+use super::table::Run;
+use super::{Hosts, Member, Table, id};
+use crate::bytecode::BinaryOp;
+use crate::machine::{Abort, Call, Completion, Types, Value, Vm, to_int32};
+
+const fn function(name: &'static str, length: u8, run: Run) -> Member {
+    Member::reads(name, length, Types::NUMBER, run)
+}
+
+macro_rules! unary {
+    ($name:literal, $apply:expr) => {
+        function($name, 1, |vm, call| vm.to_number(call.arg(0)).map($apply).map(Value::Number))
+    };
+}
+
+pub static TABLES: &[Table] = &[
+    Table::object(
+        id::MATH,
+        &[
+            unary!("abs", f64::abs),
+            unary!("floor", f64::floor),
+            unary!("ceil", f64::ceil),
+            unary!("trunc", f64::trunc),
+            unary!("round", round),
+            unary!("sign", |x| if x == 0.0 { x } else { x.signum() }),
+            unary!("sqrt", f64::sqrt),
+            unary!("fround", |x| f64::from(x as f32)),
+            unary!("clz32", |x| f64::from(to_int32(x).leading_zeros())),
+            unary!("cbrt", libm::cbrt),
+            unary!("exp", libm::exp),
+            unary!("expm1", libm::expm1),
+            unary!("log", libm::log),
+            unary!("log1p", libm::log1p),
+            unary!("log2", libm::log2),
+            unary!("log10", libm::log10),
+            unary!("sin", libm::sin),
+            unary!("cos", libm::cos),
+            unary!("tan", libm::tan),
+            unary!("asin", libm::asin),
+            unary!("acos", libm::acos),
+            unary!("atan", libm::atan),
+            unary!("sinh", libm::sinh),
+            unary!("cosh", libm::cosh),
+            unary!("tanh", libm::tanh),
+            unary!("asinh", libm::asinh),
+            unary!("acosh", libm::acosh),
+            unary!("atanh", libm::atanh),
+            function("atan2", 2, |vm, call| pair(vm, call).map(|(y, x)| libm::atan2(y, x).into())),
+            function("pow", 2, |vm, call| {
+                pair(vm, call).and_then(|(x, y)| vm.binary(BinaryOp::Pow, x.into(), y.into()))
+            }),
+            function("imul", 2, |vm, call| {
+                pair(vm, call).map(|(x, y)| f64::from(to_int32(x).wrapping_mul(to_int32(y))).into())
+            }),
+            function("max", 2, |vm, call| extreme(vm, call, 1.0)),
+            function("min", 2, |vm, call| extreme(vm, call, -1.0)),
+            function("hypot", 2, hypot),
+            function("random", 0, |_, _| Err(Abort::Unknown)),
+            Member::On(Hosts::MODERN, &[function("f16round", 1, |_, _| Err(Abort::Unknown))]),
+            Member::On(Hosts::BROWSER, &[Member::Unmodelled("sumPrecise")]),
+            Member::Number("E", consts::E),
+            Member::Number("LN10", consts::LN_10),
+            Member::Number("LN2", consts::LN_2),
+            Member::Number("LOG10E", consts::LOG10_E),
+            Member::Number("LOG2E", consts::LOG2_E),
+            Member::Number("PI", consts::PI),
+            Member::Number("SQRT1_2", consts::FRAC_1_SQRT_2),
+            Member::Number("SQRT2", consts::SQRT_2),
+            Member::Tag("Math"),
+        ],
+    ),
+    Table::extend(id::GLOBAL, &[Member::Object("Math", id::MATH)]),
+];
+
+fn round(x: f64) -> f64 {
+    let floor = x.floor();
+    if x - floor >= 0.5 { floor + 1.0 } else { floor }.copysign(x)
+}
+
+fn pair(vm: &mut Vm, call: &Call) -> Completion<(f64, f64)> {
+    Ok((vm.to_number(call.arg(0))?, vm.to_number(call.arg(1))?))
+}
+
+/// The greatest argument, or with a `direction` of -1 the least.
+fn extreme(vm: &mut Vm, call: &Call, direction: f64) -> Completion {
+    let mut best = f64::NEG_INFINITY;
+    for &arg in &call.args {
+        let number = vm.to_number(arg)? * direction;
+        if number.is_nan() || (!best.is_nan() && number.total_cmp(&best).is_gt()) {
+            best = number;
+        }
+    }
+    Ok((best * direction).into())
+}
+
+/// V8 scales by the largest argument and compensates the sum.
+fn hypot(vm: &mut Vm, call: &Call) -> Completion {
+    let sides = call.args.iter().map(|&arg| vm.to_number(arg).map(f64::abs)).collect::<Completion<Vec<_>>>()?;
+    let largest = sides.iter().copied().fold(0.0, f64::max);
+    if largest.is_infinite() || sides.iter().all(|&side| side == 0.0) {
+        return Ok(largest.into());
+    }
+    let (mut sum, mut lost) = (0.0, 0.0);
+    for side in sides {
+        let term = (side / largest) * (side / largest) - lost;
+        lost = ((sum + term) - sum) - term;
+        sum += term;
+    }
+    Ok((f64::sqrt(sum) * largest).into())
+}
