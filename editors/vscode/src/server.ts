@@ -61,7 +61,7 @@ export class Server {
     const name = process.platform === "win32" ? "looplens.exe" : "looplens";
     const bundled = vscode.Uri.joinPath(this.extensionUri, "dist", name).fsPath;
     const command = settings().get<string>("server.path") || bundled;
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "looplens",
       // Windows looks for a bare name in the working folder first, so that must not be the workspace.
       { command, args: ["lsp"], options: { cwd: this.extensionUri.fsPath } },
@@ -74,6 +74,15 @@ export class Server {
           commands: true,
         }),
         synchronize: { configurationSection: "looplens" },
+        middleware: {
+          workspace: {
+            // A change of binary restarts the server, and the old one must not be written to as it stops.
+            didChangeConfiguration: async (sections, send) => {
+              await this.starting;
+              if (client.isRunning()) await send(sections);
+            },
+          },
+        },
       },
     );
     client.onNotification("looplens/status", (status: Status) => this.statuses.fire(status));
