@@ -124,6 +124,7 @@ function show(wanted) {
   byId("rule").textContent = PHASES[step.phase].rule;
   byId("printed").textContent = `${printed.length} of ${run.output.length} printed`;
   sourceView.show(step, printed);
+  if (position === 0 && timeline) sourceView.reveal(timeline.line);
   machineView.show(step, Math.abs(position - previous) === 1);
   showOutput(printed);
   editor?.postMessage({ running: step.line });

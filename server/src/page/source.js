@@ -77,11 +77,15 @@ class SourceView {
   }
 
   /** @param {number} line */
-  point(line) {
+  reveal(line) {
     const row = this.#row(line);
-    if (!row) return;
-    keepInView(this.#pane, row);
-    row.animate({ opacity: [1, 0.3, 1] }, 400);
+    if (row) keepInView(this.#pane, row);
+  }
+
+  /** @param {number} line */
+  point(line) {
+    this.reveal(line);
+    this.#row(line)?.animate({ opacity: [1, 0.3, 1] }, 400);
   }
 
   /** @param {number | null} line */
