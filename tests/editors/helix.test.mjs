@@ -28,7 +28,7 @@ test("Helix shows hints and a hover", async (context) => {
   await hintsBecome(helix, ORDER_HINTS);
   assert.doesNotMatch(helix.screen(), /ignores a setting/);
   helix.press("Space", "k");
-  await helix.shows(/queued/);
+  await helix.shows(/setTimeout on line 7/);
 });
 
 test("Helix applies the quick fix", async (context) => {

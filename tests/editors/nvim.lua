@@ -114,17 +114,17 @@ cases[":Looplens host switches the host"] = function()
   local function host()
     return vim.b.looplens_host
   end
-  edit("[id] é.js", { 'setTimeout(() => console.log("slow"), 1);', 'setTimeout(() => console.log("quick"), 0);' })
-  becomes(hints, { "#1 timer 1ms", "#2 timer 1ms" })
+  edit("[id] é.js", { "const timer = setTimeout(() => console.log(typeof timer), 5);" })
+  becomes(hints, { "#1 timer 5ms → object" })
   becomes(host, "node")
   vim.cmd("Looplens host browser")
-  becomes(hints, { "#2 timer 1ms", "#1 timer 0ms" })
+  becomes(hints, { "#1 timer 5ms → number" })
   becomes(host, "browser")
 
   vim.cmd.enew()
   vim.cmd("Looplens host node")
   vim.cmd.buffer("#")
-  becomes(hints, { "#1 timer 1ms", "#2 timer 1ms" })
+  becomes(hints, { "#1 timer 5ms → object" })
 end
 
 cases[":Looplens order fills the location list"] = function()

@@ -107,14 +107,13 @@ test("each side of a race can be chosen", async (context) => {
 });
 
 test("a host and a timeline can be chosen", async (context) => {
-  const source = `setTimeout(() => console.log("slow"), 1);
-    setTimeout(() => console.log("quick"), 0);
+  const source = `const timer = setTimeout(() => console.log(typeof timer), 5);
     export async function save(db) { console.log("saving"); await db.write(); console.log("saved"); }`;
   const page = await open(context, fileWith("hosts.js", source));
   for (const [menu, label, expected] of [
-    ["#host", "Node", ["slow", "quick"]],
-    ["#host", "Browser", ["quick", "slow"]],
-    ["#timeline", "save, line 3", ["saving", "saved"]],
+    ["#host", "Node", ["object"]],
+    ["#host", "Browser", ["number"]],
+    ["#timeline", "save, line 2", ["saving", "saved"]],
   ]) {
     await page.selectOption(menu, label);
     await press(page, "End");

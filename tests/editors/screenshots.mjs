@@ -33,7 +33,7 @@ async function toSecondPrint(page) {
 }
 
 async function takePage(browser, theme) {
-  const viewport = { width: 1120, height: 680 };
+  const viewport = { width: 1160, height: 700 };
   const page = await newPage(browser, { colorScheme: theme, viewport, deviceScaleFactor });
   await page.goto(pathToFileURL(writePage(path.join(examplesCopy(), "order.js"))).href);
   await toSecondPrint(page);
@@ -73,7 +73,13 @@ async function takeNvim(browser, theme) {
 
 async function takeVsCode() {
   const code = new VsCode();
-  const settings = { "workbench.activityBar.location": "hidden", "breadcrumbs.enabled": false };
+  const settings = {
+    "workbench.activityBar.location": "hidden",
+    "breadcrumbs.enabled": false,
+    "editor.hover.above": false,
+    "editor.lightbulb.enabled": "off",
+    "editor.occurrencesHighlight": "off",
+  };
   const inEachTheme = async (take) => {
     for (const theme of THEMES) {
       code.configure({ "workbench.colorTheme": theme === "dark" ? "Dark Modern" : "Light Modern" });
@@ -87,8 +93,8 @@ async function takeVsCode() {
     await eventually(async () => assert.deepEqual(await code.hints(), ORDER_HINTS));
     await code.command("View: Toggle Primary Side Bar Visibility");
     await inEachTheme(async (theme) => {
-      await code.hoverHint("#5", "queued");
-      await save(`vscode-${theme}`, code.page, { clip: { x: 0, y: 35, width: 860, height: 400 } });
+      await code.hoverHint("#3", "line 9");
+      await save(`vscode-${theme}`, code.page, { clip: { x: 0, y: 35, width: viewport.width, height: 450 } });
     });
     await code.command("looplens: Open Step-Through View");
     await code.panel.locator("#rule").click();

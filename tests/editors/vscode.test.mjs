@@ -40,7 +40,7 @@ before(async () => {
   const planted = { "looplens.server.path": tracedServer("planted", plantedRan) };
   folderWith("examples/.vscode", { "settings.json": JSON.stringify(planted) });
   folderWith("examples", {
-    "hosts.js": 'setTimeout(() => console.log("slow"), 1);\nsetTimeout(() => console.log("quick"), 0);\n',
+    "hosts.js": "const timer = setTimeout(() => console.log(typeof timer), 5);\n",
     "widget.vue": '<script>\nqueueMicrotask(() => console.log("b"));\nconsole.log("a");\n</script>\n',
   });
   await code.start(folder, "order.js");
@@ -55,8 +55,8 @@ step("an untrusted workspace cannot choose the server", async () => {
 });
 
 step("a hint's hover gives its cause", async () => {
-  const hover = await code.hoverHint("#6", "queued");
-  assert.match(await hover.innerText(), /setTimeout/);
+  const hover = await code.hoverHint("#6", "line 7");
+  assert.match(await hover.innerText(), /setTimeout on line 7/);
   await code.page.keyboard.press("Escape");
 });
 
@@ -150,11 +150,11 @@ step("a Vue file gets hints", async () => {
 
 step("the status bar switches the host", async () => {
   await code.open("hosts.js");
-  await hintsBecome(["#1 timer 1ms", "#2 timer 1ms"]);
+  await hintsBecome(["#1 timer 5ms → object"]);
   await statusBar().getByText("Node", { exact: true }).click();
   await code.choices.filter({ hasText: "Browser" }).click();
   await statusBar().getByText("Browser", { exact: true }).waitFor();
-  await hintsBecome(["#2 timer 1ms", "#1 timer 0ms"]);
+  await hintsBecome(["#1 timer 5ms → number"]);
 });
 
 step("the user can choose the server, and restart it", async () => {
@@ -165,8 +165,13 @@ step("the user can choose the server, and restart it", async () => {
   await startsBecome(1);
   await code.command("looplens: Restart Server");
   await startsBecome(2);
-  await code.goTo(3);
+  await code.goTo(2);
   await code.page.keyboard.type('console.log("now");');
-  await hintsBecome(["#3 timer 1ms", "#2 timer 0ms", "#1 sync"]);
+  await hintsBecome(["#2 timer 5ms → number", "#1 sync"]);
   assert.deepEqual(await code.page.locator(".notification-toast", { hasText: "looplens" }).allInnerTexts(), []);
+});
+
+step("a wrong server path is explained", async () => {
+  code.configure({ "looplens.server.path": path.join(folder, "no-such-server") });
+  await code.page.locator(".notification-toast", { hasText: /Could not start .*no-such-server/ }).waitFor();
 });
