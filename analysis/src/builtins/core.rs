@@ -9,6 +9,8 @@ pub static TABLES: &[Table] = &[
     Table::new(id::THROW_TYPE_ERROR, Shape::Function(Native::new("", 0, |vm, _| Err(vm.type_error()))), &[]),
     Table::new(id::LIBRARY, Shape::Symbol { description: "library", private: true }, &[]),
     Table::new(id::ON_ESCAPE, Shape::Symbol { description: "onEscape", private: true }, &[]),
+    Table::new(id::LISTENERS, Shape::Symbol { description: "listeners", private: true }, &[]),
+    Table::new(id::RUNNER, Shape::Symbol { description: "runner", private: true }, &[]),
     Table::object(
         id::ITERATOR_PROTO,
         &[Member::Keyed(id::SYMBOL_ITERATOR, &Member::aware("[Symbol.iterator]", 0, this))],

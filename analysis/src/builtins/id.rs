@@ -31,6 +31,10 @@ objects! {
     LIBRARY
     /// The private key of a model's method for the moment when unseen code receives it.
     ON_ESCAPE
+    /// The private key of an emitter's listeners.
+    LISTENERS
+    /// The private key of the function that runs a test with its hooks.
+    RUNNER
     SYMBOL_ITERATOR SYMBOL_ASYNC_ITERATOR SYMBOL_HAS_INSTANCE SYMBOL_TO_PRIMITIVE SYMBOL_TO_STRING_TAG SYMBOL_SPECIES
 
     OBJECT_PROTO FUNCTION_PROTO THROW_TYPE_ERROR

@@ -78,7 +78,8 @@ fn timeline_name(vm: &Vm, code: CodeId) -> String {
         delivery.map_or((None, None), |delivery| (delivery.name.clone(), delivery.fallback_name.clone()));
     // A function with a name of its own goes by it wherever it is used.
     let own_name = declared.clone().filter(|_| function.binding.is_some());
-    own_name.or(given).or(declared).or(fallback).unwrap_or_else(|| "callback".to_owned())
+    let noted = vm.handovers.notes.get(&code).and_then(|note| note.name.clone());
+    own_name.or(given).or(noted).or(declared).or(fallback).unwrap_or_else(|| "callback".to_owned())
 }
 
 fn events(graph: &Graph) -> impl Iterator<Item = &Event> {
@@ -95,6 +96,13 @@ impl Planner<'_, '_> {
         self.vm.program.linked[code.0 as usize].is_some()
     }
 
+    /// Whether it is a listener in a program whose top level is all that could emit.
+    fn is_unheard(&self, code: CodeId) -> bool {
+        self.vm.handovers.notes.get(&code).is_some_and(|note| note.awaits_event)
+            && self.timelines.is_empty()
+            && !self.legacies[0].used_unseen_code()
+    }
+
     fn is_unreferenced(&self, code: CodeId) -> bool {
         let unit = &self.vm.program.units[self.vm.program.locate(code).unit as usize].code;
         let binding = self.vm.program.function(code).binding;
@@ -108,7 +116,8 @@ impl Planner<'_, '_> {
         for only_unreferenced in [true, false] {
             for &code in functions {
                 let kind = self.vm.program.function(code).kind;
-                let is_dormant = !self.has_run(code) && !self.vm.handovers.scheduled.contains(&code);
+                let is_dormant =
+                    !self.has_run(code) && !self.vm.handovers.scheduled.contains(&code) && !self.is_unheard(code);
                 if !is_dormant
                     || kind == FunctionKind::Initializer
                     || (only_unreferenced && !self.is_unreferenced(code))

@@ -9,8 +9,8 @@ use super::search::Remains;
 use crate::builtins::id;
 use crate::host::{Action, Context, EventLoop, Job};
 use crate::machine::{
-    Attributes, Cell, Closure, CodeId, Completion, Flags, Heap, Kind, ObjId, Reference, Sharing, Slot, State, Timing,
-    Types, Value, Vm, name,
+    Attributes, Cell, Closure, CodeId, Completion, Flags, Heap, Key, Kind, ObjId, Reference, Sharing, Slot, State,
+    Timing, Types, Value, Vm, name,
 };
 
 /// More closures of one function than this are not compared: what they capture is simply unknown.
@@ -31,6 +31,10 @@ pub type Instance = (usize, usize, ObjId);
 impl Legacy {
     pub fn new(remains: Remains) -> Self {
         Self { remains, closures: None, generalized: FxHashMap::default() }
+    }
+
+    pub fn used_unseen_code(&self) -> bool {
+        self.remains.states.iter().any(|state| state.event_loop.used_unseen_code)
     }
 
     pub fn closures(&mut self, vm: &Vm) -> &FxHashMap<CodeId, Vec<(usize, ObjId)>> {
@@ -107,10 +111,14 @@ pub fn prepare(
     vm.state.event_loop = EventLoop::resumed(&earlier.event_loop, timing == Timing::Task);
     let this = receiver_of(vm, function)?;
     vm.state.event_loop = EventLoop::resumed(&earlier.event_loop, timing == Timing::Task);
-    vm.state
-        .event_loop
-        .follow_ups
-        .push_back(Job { action: Action::Enter { function, this }, context: Context::default() });
+    if vm.handovers.notes.get(&code).is_some_and(|note| note.polled) {
+        vm.state.event_loop.turn.enter_poll();
+    }
+    let action = match vm.object(function).properties.get(Key::Symbol(id::RUNNER)).map(|property| property.slot) {
+        Some(Slot::Data(callback)) => Action::Call { callback, this, args: Box::default() },
+        _ => Action::Enter { function, this },
+    };
+    vm.state.event_loop.follow_ups.push_back(Job { action, context: Context::default() });
     vm.state.has_forked = false;
     vm.forget_unseen_state();
     Ok(())

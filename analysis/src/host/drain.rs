@@ -62,6 +62,7 @@ impl Vm<'_> {
         let in_microtasks = !ticks || stage == Stage::Microtasks || ended == Stage::Microtasks;
         let busy = ticks || microtasks || self.state.event_loop.rejections.is_pending();
         let idle = !busy && self.state.event_loop.follow_ups.is_empty();
+        self.release_deferred(idle)?;
         if idle {
             self.release_waiting_functions()?;
         }

@@ -7,7 +7,7 @@ use crate::Queue;
 use crate::builtins::{Member, Native, Table, id};
 use crate::machine::{Abort, Attributes, Call, ClockKind, Completion, Delivery, Flags, Key, Timing, Types, Value, Vm};
 
-const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
+pub(super) const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
     Member::Method(Native::new(name, 0, run).aware())
 }
 
@@ -125,9 +125,10 @@ fn risk_rejection(vm: &mut Vm, call: &Call) -> Completion {
     Ok(vm.risk_rejection(promise, at)?.unwrap_or_default())
 }
 
-/// `$escape(value, "any" | "task" | "apart", queue, name)` gives a value to unseen code. See `Delivery`.
+/// `$escape(value, "any" | "job" | "task" | "apart", queue, name)` gives a value to unseen code. See `Delivery`.
 fn escape(vm: &mut Vm, call: &Call) -> Completion {
     let timing = match &*vm.to_text(call.arg(1))? {
+        "job" => Timing::Job,
         "task" => Timing::Task,
         "apart" => Timing::Apart,
         _ => Timing::Any,
@@ -144,7 +145,7 @@ fn partial(vm: &mut Vm, call: &Call) -> Completion {
     flag(vm, call.arg(0), Flags::PARTIAL)
 }
 
-fn flag(vm: &mut Vm, value: Value, flag: Flags) -> Completion {
+pub(super) fn flag(vm: &mut Vm, value: Value, flag: Flags) -> Completion {
     let object = vm.require_object(value)?;
     vm.object_mut(object).flags |= flag;
     Ok(value)

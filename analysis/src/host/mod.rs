@@ -3,6 +3,7 @@
 mod browser;
 mod console;
 mod crowd;
+mod deferred;
 mod drain;
 pub mod globals;
 mod intrinsics;
@@ -32,6 +33,8 @@ pub static TABLES: &[&[Table]] = &[
     intrinsics::TABLES,
     timer_functions::TABLES,
     node::TABLES,
+    node::INTRINSICS,
+    library::TABLES,
     web::TABLES,
     browser::TABLES,
 ];
@@ -116,7 +119,14 @@ impl Hash for EventLoop {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.microtasks, &self.ticks, &self.follow_ups, &self.immediates, &self.tasks).hash(hasher);
         (self.stage, &self.unseen, &self.unreleased, &self.unexposed, &self.published, &self.rejections).hash(hasher);
-        (self.crowd, &self.held_microtasks, self.hooks, self.holds, self.exports_shared, self.running_interval.map(|rearm| rearm.timer))
+        (
+            self.crowd,
+            &self.held_microtasks,
+            self.hooks,
+            self.holds,
+            self.exports_shared,
+            self.running_interval.map(|rearm| rearm.timer),
+        )
             .hash(hasher);
         self.tasks.iter().for_each(|task| task.latest.0.map(|time| time - self.clock.now).hash(hasher));
         self.turn.hash_from(&self.clock, hasher);

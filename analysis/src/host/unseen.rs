@@ -5,7 +5,8 @@ use super::crowd::{Pick, Standing};
 use super::drain::Stage;
 use crate::Queue;
 use crate::machine::{
-    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Origin, Outcome, Timing, Types, Unknown, Value, Vm,
+    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Order, Origin, Outcome, Timing, Types, Unknown, Value,
+    Vm,
 };
 use crate::trace::{Cause, CauseKind, Place, RaceKind};
 
@@ -17,6 +18,7 @@ const MOST_CALLBACKS: usize = 6;
 pub struct Unseen {
     pub promises: Vec<PendingPromise>,
     pub callbacks: Vec<Callback>,
+    pub(super) deferred: Vec<super::deferred::Deferred>,
 }
 
 #[derive(Clone, Hash)]
@@ -36,13 +38,14 @@ pub struct PendingPromise {
 #[derive(Clone, Hash)]
 pub struct Callback {
     function: ObjId,
-    timing: Timing,
+    pub(super) timing: Timing,
+    pub(super) order: Order,
     /// Two calls stand for many.
     calls_left: u8,
     called: bool,
     /// A model says that it will be called.
-    certain: bool,
-    context: Context,
+    pub(super) certain: bool,
+    pub(super) context: Context,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +54,12 @@ enum Event {
     HoldMicrotasks,
     Settle(Pick),
     Call(usize),
+}
+
+impl Callback {
+    fn may_run_between_jobs(&self) -> bool {
+        matches!(self.timing, Timing::Any | Timing::Job) && self.order != Order::Serving
+    }
 }
 
 impl Unseen {
@@ -109,7 +118,8 @@ impl Vm<'_> {
 
     /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already.
     pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, once: bool, settles: bool) -> bool {
-        let limit = if settles || delivery.once { MOST_CALLBACKS } else { MOST_WRITING_CALLBACKS };
+        let limit =
+            if delivery.once || delivery.order != Order::Free { MOST_CALLBACKS } else { MOST_WRITING_CALLBACKS };
         if self.state.event_loop.unseen.callbacks.len() >= limit && !settles {
             return false;
         }
@@ -119,9 +129,10 @@ impl Vm<'_> {
         self.state.event_loop.unseen.callbacks.push(Callback {
             function,
             timing: delivery.timing,
+            order: delivery.order,
             calls_left: if once { 1 } else { 2 },
             called: false,
-            certain: delivery.once && delivery.timing == Timing::Task,
+            certain: delivery.once && !delivery.optional && matches!(delivery.timing, Timing::Job | Timing::Task),
             context: Context { many: context.many || !once, ..context },
         });
         true
@@ -137,15 +148,17 @@ impl Vm<'_> {
         let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| in_microtasks && pending.behind == 0);
         let has_news = ready.clone().any(|(_, pending)| pending.fresh);
         let ready: Vec<(usize, Standing)> = ready.map(|(at, pending)| (at, pending.standing)).collect();
-        let callable = unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.timing == Timing::Any);
+        let callable =
+            unseen.callbacks.iter().enumerate().filter(|(_, callback)| idle || callback.may_run_between_jobs());
         let calls: Vec<Event> = callable.map(|(at, _)| Event::Call(at)).collect();
         let is_holding = !self.state.event_loop.held_microtasks.is_empty();
         let can_go_on = !idle || !unseen.is_owed() || (self.state.event_loop.has_tasks() && !is_holding);
-        let mut events: Vec<Event> = if self.state.event_loop.microtasks.is_empty() || !self.is_crowd(unseen.promises.len()) {
-            self.thin(&ready).into_iter().map(Event::Settle).collect()
-        } else {
-            (has_news && self.may_hold()).then_some(Event::HoldMicrotasks).into_iter().collect()
-        };
+        let mut events: Vec<Event> =
+            if self.state.event_loop.microtasks.is_empty() || !self.is_crowd(unseen.promises.len()) {
+                self.thin(&ready).into_iter().map(Event::Settle).collect()
+            } else {
+                (has_news && self.may_hold()).then_some(Event::HoldMicrotasks).into_iter().collect()
+            };
         events.extend(calls);
         if can_go_on {
             // Unseen work usually outlasts the microtasks but not the timers.
@@ -193,13 +206,24 @@ impl Vm<'_> {
     }
 
     fn host_calls_as_task(&self, position: usize) -> bool {
-        self.state.event_loop.unseen.callbacks[position].timing != Timing::Any
+        matches!(self.state.event_loop.unseen.callbacks[position].timing, Timing::Task | Timing::Apart)
     }
 
     fn take_call(&mut self, position: usize) -> Completion<Callback> {
         let entry = &mut self.state.event_loop.unseen.callbacks[position];
         let callback = entry.clone();
         (entry.calls_left, entry.called, entry.certain) = (entry.calls_left - 1, true, false);
+        for other in &mut self.state.event_loop.unseen.callbacks {
+            match (callback.order, other.order) {
+                (Order::Listening, Order::Listening) => other.order = Order::Free,
+                (Order::Ranked { source, rank }, Order::Ranked { source: theirs, rank: earlier })
+                    if source == theirs && earlier < rank =>
+                {
+                    other.calls_left = 0;
+                }
+                _ => {}
+            }
+        }
         if callback.called {
             self.generalize_for_repeat(callback.function)?;
         }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{
-    Abort, Attributes, Code, Completion, Continuation, Flags, Frame, Key, Kind, ObjId, Outcome, Types, Value, Vm, name,
+    Abort, Attributes, Code, Completion, Continuation, Flags, Frame, Key, Kind, ObjId, Origin, Outcome, Types, Unknown,
+    Value, Vm, name,
 };
 use crate::builtins::{Effect, Native, id, proxy};
 use crate::bytecode::{ErrorKind, FunctionKind, ResumeMode};
@@ -158,7 +159,9 @@ impl Vm<'_> {
     ) -> Completion<()> {
         let code = self.closure(function).map(|closure| closure.code).map(|code| self.code(code));
         let count = code.as_ref().map_or(UNKNOWN_ARGUMENTS, |code| code.params as usize);
-        let args: Vec<Value> = (0..count).map(|_| self.unknown(types)).collect();
+        let library = self.code_behind(function).and_then(|code| self.handovers.notes.get(&code)?.library);
+        let argument = Unknown { types, origin: Origin::Fresh, library, member: None };
+        let args: Vec<Value> = (0..count).map(|_| self.described(argument)).collect();
         self.argument_count_unknown = true;
         let started = if code.is_some_and(|code| is_class(&code)) {
             self.state.stack.extend([function.into(), Value::from(function)].iter().chain(&args));

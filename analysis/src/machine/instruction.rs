@@ -167,7 +167,7 @@ impl Vm<'_> {
                 self.pop();
                 self.import_later()
             }
-            Op::ImportMeta => self.unknown(Types::OBJECT),
+            Op::ImportMeta => self.unseen_value("import.meta", Types::OBJECT),
             Op::Jsx(_) => {
                 let [element, props] = self.take();
                 self.create_element(element, props)?

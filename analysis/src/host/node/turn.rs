@@ -5,9 +5,13 @@ use std::hash::{Hash, Hasher};
 use crate::host::crowd::Pick;
 use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
 use crate::host::{EventLoop, Task};
-use crate::machine::{Completion, Halt, Value, Vm};
+use crate::machine::{Completion, Halt, ObjId, Value, Vm};
 use crate::trace::{CauseKind, Ending, RaceKind};
 use crate::{Host, Queue};
+
+/// A port that keeps receiving gives way after this many messages.
+const MESSAGES_IN_A_VISIT: u32 = 1000;
+const UNSETTLED_AWAIT_CODE: f64 = 13.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Phase {
@@ -44,11 +48,19 @@ pub struct Turn {
     /// The timer phase before the first turn has no stop test after it.
     first: bool,
     drain: Drain,
+    /// The message port that the poll phase is visiting, and how many messages it has delivered.
+    visit: Option<(ObjId, u32)>,
+    /// Ports from this place in the heap on were made since the phase began.
+    first_new_port: u32,
 }
 
 impl Turn {
     pub fn anywhere() -> Self {
         Self { phase: Phase::Close, adrift: true, ..Self::default() }
+    }
+
+    pub fn enter_poll(&mut self) {
+        *self = Self { phase: Phase::Poll, ..Self::default() };
     }
 
     pub fn lose_place(&mut self) {
@@ -86,6 +98,7 @@ impl Turn {
 
     pub fn hash_from(&self, clock: &Clock, hasher: &mut impl Hasher) {
         (self.phase, self.immediates_left, self.woke_for_timer, self.adrift, self.first, self.drain).hash(hasher);
+        self.visit.hash(hasher);
         self.phase_start().map(|start| clock.now - start.now).hash(hasher);
     }
 }
@@ -97,15 +110,32 @@ impl EventLoop {
     }
 
     fn enter(&mut self, phase: Phase) {
-        self.timers.current = None;
+        (self.timers.current, self.turn.visit) = (None, None);
         (self.turn.phase, self.turn.start) = (phase, Start::of(&self.clock));
         self.turn.immediates_left = if phase == Phase::Check { self.immediates.len() } else { 0 };
     }
 
     /// Whether the poll phase returns at once rather than waiting.
     fn has_prompt_work(&self) -> bool {
-        !self.immediates.is_empty() || self.tasks.iter().any(|task| task.latest.0.is_some())
+        let is_for_next_turn = |task: &Task| task.serial.0 > self.turn.start.serial;
+        !self.immediates.is_empty() || self.tasks.iter().any(|task| task.latest.0.is_some() || is_for_next_turn(task))
     }
+
+    /// The port that the poll phase comes to next, with the position of its message. Ports take turns in the order in
+    /// which they were made, and each delivers all that it has.
+    fn next_message(&self) -> Option<(ObjId, usize)> {
+        let Turn { visit, first_new_port, start, .. } = self.turn;
+        let is_ahead = |port: ObjId, task: &Task| match visit {
+            Some((current, count)) if current == port => count < MESSAGES_IN_A_VISIT || task.serial.0 <= start.serial,
+            _ => port.index() < first_new_port && visit.is_none_or(|(current, _)| port > current),
+        };
+        let tasks = self.tasks.iter().enumerate();
+        tasks.filter_map(|(position, task)| Some((port_of(task).filter(|&port| is_ahead(port, task))?, position))).min()
+    }
+}
+
+fn port_of(task: &Task) -> Option<ObjId> {
+    task.source?.as_object().filter(|_| task.queue == Queue::Message)
 }
 
 /// Whether a phase started a job or paused, or is over.
@@ -124,7 +154,7 @@ impl Vm<'_> {
                 Phase::Timers => self.run_timer_phase()?,
                 Phase::Poll => self.run_poll_phase()?,
                 Phase::Check => self.run_check_phase()?,
-                Phase::Close => self.run_prompt_task(|task| task.queue == Queue::Close)?,
+                Phase::Close => self.run_close_phase()?,
                 Phase::Script | Phase::BeforeExit => Progress::PhaseOver,
                 Phase::Exit => return Err(self.halt(Halt::End(Ending::Idle))),
             };
@@ -149,6 +179,7 @@ impl Vm<'_> {
             }
             let event_loop = &mut self.state.event_loop;
             event_loop.turn.first = matches!(phase, Phase::Script | Phase::BeforeExit);
+            event_loop.turn.first_new_port = self.state.heap.len();
             event_loop.turn.adrift &= phase != Phase::Timers;
             event_loop.enter(match phase {
                 Phase::Timers => Phase::Poll,
@@ -187,9 +218,16 @@ impl Vm<'_> {
         if !warned {
             return self.call_hook("beforeExit", &[]).map(drop);
         }
-        self.call_hook("exit", &[])?;
+        let code = self.is_top_level_waiting().then_some(UNSETTLED_AWAIT_CODE.into());
+        self.call_hook("exit", code.as_slice())?;
         self.state.event_loop.ticks.clear();
         Ok(())
+    }
+
+    fn is_top_level_waiting(&self) -> bool {
+        let mut parked =
+            self.state.heap.ids_from(self.state.inherited).filter_map(|id| self.coroutine(id)?.frame.as_ref());
+        parked.any(|frame| frame.code.at.index == 0)
     }
 
     /// Runs the `exit` listeners of a process that is ending abruptly.
@@ -238,21 +276,30 @@ impl Vm<'_> {
         self.fire_timer(timer).map(|()| Progress::Yielded)
     }
 
-    /// Runs a task that is sure to be ready in the first such phase after it was queued.
-    fn run_prompt_task(&mut self, wanted: impl Fn(&Task) -> bool) -> Completion<Progress> {
-        let start = self.state.event_loop.turn.start;
-        let ready =
-            self.leading_tasks(|task| wanted(task) && task.latest.0.is_some() && task.serial.0 <= start.serial)?;
-        let Some(&position) = ready.first() else { return Ok(Progress::PhaseOver) };
+    /// Handles close newest first.
+    fn run_close_phase(&mut self) -> Completion<Progress> {
+        let EventLoop { tasks, turn, .. } = &self.state.event_loop;
+        let last = tasks.iter().rposition(|task| task.queue == Queue::Close && task.serial.0 <= turn.start.serial);
+        let Some(position) = last else { return Ok(Progress::PhaseOver) };
+        self.start_task(position).map(|()| Progress::Yielded)
+    }
+
+    fn deliver_message(&mut self, port: ObjId, position: usize) -> Completion<Progress> {
+        let visit = &mut self.state.event_loop.turn.visit;
+        *visit = Some((port, visit.filter(|visit| visit.0 == port).map_or(1, |visit| visit.1 + 1)));
         self.start_task(position).map(|()| Progress::Yielded)
     }
 
     fn run_poll_phase(&mut self) -> Completion<Progress> {
-        let start = self.state.event_loop.turn.start;
-        let ready = self.leading_tasks(|task| match task.latest.0 {
-            Some(_) => task.queue != Queue::Close && task.serial.0 <= start.serial,
-            None => true,
-        })?;
+        let Turn { start, visit, .. } = self.state.event_loop.turn;
+        // What a callback of this phase starts cannot complete before the next one.
+        let is_ready = |task: &Task| task.queue != Queue::Close && task.serial.0 <= start.serial;
+        let mut ready = self.leading_tasks(|task| is_ready(task) && port_of(task).is_none())?;
+        let message = self.state.event_loop.next_message();
+        match message {
+            Some((port, position)) if visit.is_some() => return self.deliver_message(port, position),
+            _ => ready.extend(message.map(|message| message.1)),
+        }
         let event_loop = &self.state.event_loop;
         let owes_task = ready.iter().any(|&position| event_loop.tasks[position].latest.0.is_some());
         let (is_prompt, has_timers) = (event_loop.has_prompt_work(), event_loop.timers.len() > 0);
@@ -265,7 +312,10 @@ impl Vm<'_> {
             self.state.event_loop.turn.woke_for_timer = !is_prompt && has_timers;
             return Ok(Progress::PhaseOver);
         };
-        self.start_picked_task(pick).map(|()| Progress::Yielded)
+        match message {
+            Some((port, position)) if position == pick.run => self.deliver_message(port, position),
+            _ => self.start_picked_task(pick).map(|()| Progress::Yielded),
+        }
     }
 
     fn run_check_phase(&mut self) -> Completion<Progress> {

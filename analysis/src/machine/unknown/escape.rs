@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Origin, Types};
 use crate::Queue;
 use crate::builtins::id;
 use crate::bytecode::Usage;
-use crate::machine::{CodeId, Completion, Flags, Key, Kind, ObjId, Reference, Sharing, Slot, Value, Vm};
+use crate::machine::{CodeId, Completion, Flags, Key, Kind, ObjId, Reference, Sharing, Slot, StrId, Value, Vm};
 use crate::trace::{Event, UnitOrigin};
 
 /// When unseen code can call a function that it holds.
@@ -19,10 +19,29 @@ use crate::trace::{Event, UnitOrigin};
 pub enum Timing {
     /// At once, in any later unseen call, or between any two jobs.
     Any,
+    /// Not at once, but between any two jobs.
+    Job,
     /// Only in a later task.
     Task,
     /// In a later task, but as an occasion of its own, whose prints are left out of this timeline: an export.
     Apart,
+}
+
+/// How the calls of one function are ordered against those of others.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Order {
+    Free,
+    /// It announces that a server is listening.
+    Listening,
+    /// It never comes before that announcement.
+    AfterListening,
+    /// It serves requests, which come in later tasks once the server has said that it is listening.
+    Serving,
+    /// No function of the same source with a lower rank is called after it.
+    Ranked {
+        source: Value,
+        rank: u8,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +49,9 @@ pub struct Delivery {
     pub timing: Timing,
     pub queue: Queue,
     pub once: bool,
+    /// With `once`: the call may also never come.
+    pub optional: bool,
+    pub order: Order,
     /// Worth simulating inside the run if it writes the run's state.
     pub inline: bool,
     /// The name of its timeline.
@@ -40,7 +62,8 @@ pub struct Delivery {
 
 impl Delivery {
     const fn new(timing: Timing, inline: bool) -> Self {
-        Self { timing, queue: Queue::Task, once: false, inline, name: None, fallback_name: None }
+        let (queue, order) = (Queue::Task, Order::Free);
+        Self { timing, queue, once: false, optional: false, order, inline, name: None, fallback_name: None }
     }
 
     pub const fn later() -> Self {
@@ -70,6 +93,20 @@ pub struct Handovers {
     pub escaped: BTreeMap<CodeId, Delivery>,
     /// Given to a modelled scheduler, which calls them if they can ever run.
     pub scheduled: FxHashSet<CodeId>,
+    pub notes: FxHashMap<CodeId, Note>,
+}
+
+/// What a model knows of a function, however it comes to be called.
+#[derive(Clone, Default)]
+pub struct Note {
+    /// The name of its timeline.
+    pub name: Option<String>,
+    /// The library that its arguments come from.
+    pub library: Option<StrId>,
+    /// It listens to a modelled emitter, which other timelines or unseen code may make emit.
+    pub awaits_event: bool,
+    /// Node calls it straight from the poll phase.
+    pub polled: bool,
 }
 
 /// What a call of a function could do to the present state.
@@ -174,6 +211,12 @@ impl Vm<'_> {
         if self.is_built_in(id) || object.flags.contains(Flags::OPEN) {
             return Ok(());
         }
+        // Whoever can change an emitter can also make it emit.
+        if let Some(hook) = self.get_hook(id).filter(|_| self.is_emitter(id) && !object.flags.contains(Flags::ESCAPED))
+        {
+            self.call(hook, id.into(), &[true.into(), false.into()])?;
+        }
+        let object = self.object(id);
         match object.kind {
             Kind::Promise(_) | Kind::Timer(_) | Kind::Resolver(_) => tasks.push(Task::Escape(id.into())),
             Kind::Symbol { .. } | Kind::Namespace => {}
@@ -196,6 +239,10 @@ impl Vm<'_> {
             }
         }
         Ok(())
+    }
+
+    fn is_emitter(&self, id: ObjId) -> bool {
+        self.object(id).properties.get(Key::Symbol(id::LISTENERS)).is_some()
     }
 
     /// Whether built-in JavaScript made this object's class, and no user class extends it.
@@ -238,7 +285,7 @@ impl Vm<'_> {
         }
         let hook = self.get_hook(id);
         if let Some(hook) = hook {
-            self.call(hook, id.into(), &[is_exposed_only.into()])?;
+            self.call(hook, id.into(), &[is_exposed_only.into(), (delivery.timing == Timing::Any).into()])?;
         }
         tasks.extend(self.contents_of(id).into_iter().rev().map(Task::Escape));
         let object = self.object(id);
@@ -276,15 +323,20 @@ impl Vm<'_> {
         let reach =
             if delivery.inline || self.state.made_resolver { self.reach_of(function)? } else { Reach::default() };
         let writes = !reach.assigned.is_empty() || !reach.touched.is_empty();
-        let wanted = reach.settles || needs_host || (delivery.inline && (writes || delivery.once));
+        let is_ordered = delivery.once || matches!(delivery.order, Order::Ranked { .. });
+        let wanted = reach.settles || needs_host || (delivery.inline && (writes || is_ordered));
         let once = delivery.once || (reach.settles && !writes && !code.is_some_and(|code| self.holds_print(code)));
         let inline = wanted && self.await_unseen_call(function, delivery, once, reach.settles);
-        if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once)) {
+        if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {
             self.handovers.escaped.entry(code).or_insert_with(|| delivery.clone());
         }
         match delivery.timing {
             _ if inline => Ok(()),
             Timing::Any => self.release(function, Some(delivery.queue)),
+            timing if timing == Timing::Job || delivery.order == Order::Serving => {
+                self.defer_release(function, delivery);
+                Ok(())
+            }
             timing => {
                 self.state.event_loop.unreleased.push((function, (timing == Timing::Task).then_some(delivery.queue)));
                 Ok(())
@@ -401,7 +453,8 @@ impl Vm<'_> {
                 Kind::Promise(_) | Kind::Symbol { .. } => {}
                 _ => {
                     let is_prototype = object.properties.get(crate::machine::name::CONSTRUCTOR).is_some();
-                    let is_new = !object.flags.intersects(Flags::OPEN | Flags::ESCAPED) && !self.is_model(id);
+                    let is_new = !object.flags.intersects(Flags::OPEN | Flags::ESCAPED)
+                        && (!self.is_model(id) || self.is_emitter(id));
                     if touched && is_new && !is_prototype {
                         reach.touched.push(id);
                     }

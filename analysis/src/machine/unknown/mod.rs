@@ -12,7 +12,7 @@ mod test;
 use std::collections::hash_map::Entry;
 
 pub use clock::{ClockKind, Reading};
-pub use escape::{Delivery, Handovers, Timing};
+pub use escape::{Delivery, Handovers, Note, Order, Timing};
 pub use repeat::LoopState;
 use rustc_hash::FxHashMap;
 pub use test::Classes;

@@ -1,0 +1,63 @@
+//! Functions that a library holds but cannot call yet.
+
+use crate::Queue;
+use crate::machine::{Completion, Delivery, ObjId, Order, Timing, Vm};
+
+#[derive(Clone, Copy, Hash)]
+pub struct Deferred {
+    function: ObjId,
+    queue: Queue,
+    order: Order,
+}
+
+impl Vm<'_> {
+    pub fn defer_release(&mut self, function: ObjId, delivery: &Delivery) {
+        let deferred = Deferred { function, queue: delivery.queue, order: delivery.order };
+        self.state.event_loop.unseen.deferred.push(deferred);
+    }
+
+    fn take_deferred(&mut self, wanted: impl Fn(&Deferred) -> bool) -> Vec<Deferred> {
+        self.state.event_loop.unseen.deferred.extract_if(.., |deferred| wanted(deferred)).collect()
+    }
+
+    /// Between two jobs, releases the functions whose time has come.
+    pub(super) fn release_deferred(&mut self, idle: bool) -> Completion<()> {
+        let unseen = &self.state.event_loop.unseen;
+        if unseen.deferred.is_empty() {
+            return Ok(());
+        }
+        let is_listening = !unseen.callbacks.iter().any(|callback| callback.order == Order::Listening);
+        let is_due = |deferred: &Deferred| match deferred.order {
+            Order::AfterListening => is_listening,
+            Order::Serving => is_listening && idle,
+            _ => true,
+        };
+        for Deferred { function, queue, .. } in self.take_deferred(is_due) {
+            self.announce(function, Some(queue));
+            self.state.event_loop.unexposed.push(function);
+        }
+        Ok(())
+    }
+
+    /// A server is listening, and has no callback to say so.
+    pub(super) fn begin_serving(&mut self) {
+        let callbacks = self.state.event_loop.unseen.callbacks.iter_mut();
+        callbacks
+            .filter(|callback| callback.order == Order::Listening)
+            .for_each(|callback| callback.order = Order::Free);
+    }
+
+    /// The running call may make a library's emitter emit on the spot, so its listeners need wait no longer.
+    pub(super) fn wake_listeners(&mut self) -> Completion<()> {
+        let event_loop = &mut self.state.event_loop;
+        for callback in &mut event_loop.unseen.callbacks {
+            if !callback.certain && self.causes[callback.context.cause.0 as usize].queue == Queue::Io {
+                (callback.timing, callback.order) = (Timing::Any, Order::Free);
+            }
+        }
+        let waiting = event_loop.unreleased.extract_if(.., |entry| entry.1 == Some(Queue::Io));
+        let mut functions: Vec<ObjId> = waiting.map(|entry| entry.0).collect();
+        functions.extend(self.take_deferred(|deferred| deferred.queue == Queue::Io).iter().map(|each| each.function));
+        functions.into_iter().try_for_each(|function| self.release(function, Some(Queue::Io)))
+    }
+}

@@ -1,0 +1,74 @@
+//! What well-known libraries do with the functions that they are given.
+
+mod calls;
+mod names;
+mod react;
+mod table;
+mod test_runners;
+
+pub use names::{listener_name, note_on};
+use table::{Model, ROWS};
+pub use test_runners::TABLES;
+
+use super::globals::lists;
+use crate::machine::{Call, Completion, Origin, StrId, Types, Unknown, Value, Vm};
+
+/// A call of an unknown that a row matches.
+struct Use<'a> {
+    callee: Unknown,
+    call: &'a Call,
+    library: &'a str,
+    member: &'a str,
+}
+
+/// Makes a call that the table has a row for.
+pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Completion<Option<Value>> {
+    let mut text = |id: Option<StrId>| id.map_or_else(|| "".into(), |id| vm.text(id));
+    let (library, member) = (text(callee.library), text(callee.member));
+    let used = Use { callee, call, library: &library, member: &member };
+    let matches = |names: &str, name| names == "*" || lists(names, name);
+    for row in ROWS.iter().filter(|row| matches(row.libraries, &library) && matches(row.members, &member)) {
+        // A model declines a call that does not have the shape it knows.
+        if let Some(result) = apply(vm, &row.model, &used)? {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Completion<Option<Value>> {
+    match model {
+        Model::Computes(types) => compute(vm, used, *types, false),
+        Model::Blocks => compute(vm, used, Types::ANY, true),
+        Model::Calls(calls) => calls::call_later(vm, used, calls),
+        Model::Works => calls::work_in_pool(vm, used),
+        Model::Listens(events) => calls::listen(vm, used, events),
+        Model::Emits => vm.wake_listeners().map(|()| None),
+        Model::Pipes => calls::pipe(vm, used),
+        Model::Routes(calls) => calls::route(vm, used, calls),
+        Model::StartsRoute => calls::start_route(vm, used),
+        Model::Serves => calls::serve(vm, used),
+        Model::Script(name) => test_runners::forward(vm, used, name),
+        Model::Unsupported(feature) => Err(vm.unsupported(feature)),
+        Model::Custom(run) => run(vm, used),
+    }
+}
+
+/// A call that runs none of the program's code and changes none of its data.
+fn compute(vm: &mut Vm, used: &Use, types: Types, takes_time: bool) -> Completion<Option<Value>> {
+    if used.call.args.iter().any(|&arg| vm.is_callable(arg)) {
+        return Ok(None);
+    }
+    vm.risk_failure()?;
+    if takes_time {
+        vm.state.event_loop.pass_unknown_time();
+    }
+    let library = used.callee.library.filter(|_| types.contains(Types::OBJECT));
+    Ok(Some(vm.described(Unknown { types: types | Types::NOT_THENABLE, origin: Origin::Fresh, library, member: None })))
+}
+
+/// `fileURLToPath(import.meta.url)` is a module's `__filename`.
+fn own_path(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
+    let is_own = super::node::is_import_meta(vm, used.call.arg(0), "url");
+    Ok(is_own.then(|| vm.unseen_value("__filename", Types::STRING | Types::TRUTHY)))
+}

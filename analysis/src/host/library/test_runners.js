@@ -1,0 +1,239 @@
+// Test runners. Suites are collected first; then hooks and tests run one after another, each awaited.
+//
+// Each test has a timeline of its own, with its `beforeEach` and `afterEach` hooks. A short file is also run whole, to
+// order its tests against each other.
+
+const MOST_TESTS_RUN_WHOLE = 8;
+
+// `doneAt` is the parameter that takes a callback, `defers` puts off the bodies of suites until the file has run,
+// `unwinds` runs after-hooks last first, and `testsFirst` runs a suite's tests before its inner suites.
+const JEST = { doneAt: 0 };
+const MOCHA = { doneAt: 0, testsFirst: true };
+const VITEST = { defers: true, unwinds: true };
+const NODE = { doneAt: 1, startsAtOnce: true };
+// Jest and Mocha share their global names.
+const EITHER = { doneAt: 0 };
+
+const newSuite = (parent) => ({ parent, children: [], before: [], after: [], beforeEach: [], afterEach: [] });
+
+const root = newSuite(undefined);
+const deferredSuites = [];
+// Tests, and the hooks that run once.
+const entries = [];
+let current = root;
+let runner = EITHER;
+let started = false;
+let hasBegun = false;
+let isSequential = true;
+
+function isFunction(value) {
+  return !$isUnknown(value) && typeof value === "function";
+}
+
+// Calls a hook or a test, and then `next(failed)` at some time after it has finished.
+function perform(body, next) {
+  let finished = false;
+  const finish = (failed) => {
+    if (!finished) $soon(() => next(failed));
+    finished = true;
+  };
+  // A failure of unseen code is no reason to doubt that the next test runs.
+  const fail = (error) => finish(!$isUnknown(error));
+  const takesDone = body.length > runner.doneAt;
+  const args = [$unknown("object"), $unknown("object")];
+  if (takesDone) args[runner.doneAt] = () => finish(false);
+  try {
+    const result = $call(body, $unknown("object"), ...args);
+    if (takesDone) return;
+    if (!$isUnknown(result) && typeof result?.then !== "function") return finish(false);
+    Promise.resolve(result).then(
+      () => finish(false),
+      fail,
+    );
+  } catch (error) {
+    fail(error);
+  }
+}
+
+// Performs each in turn, as far as the first that fails.
+function performAll(bodies, next, position = 0) {
+  if (position === bodies.length) return next(false);
+  perform(bodies[position], (failed) => (failed ? next(true) : performAll(bodies, next, position + 1)));
+}
+
+const inTeardownOrder = (hooks) => (runner.unwinds ? [...hooks].reverse() : hooks);
+
+function runTest(test, next) {
+  let setUp = [test.body];
+  let tearDown = [];
+  for (let suite = test.parent; suite !== undefined; suite = suite.parent) {
+    setUp = [...suite.beforeEach, ...setUp];
+    tearDown = [...tearDown, ...inTeardownOrder(suite.afterEach)];
+  }
+  performAll(setUp, () => performAll(tearDown, next));
+}
+
+const isTest = (child) => child.body !== undefined;
+const hasTests = (child) => isTest(child) || child.children.some(hasTests);
+
+function runSuite(suite, testsFirst, next) {
+  const due = suite.children.filter(hasTests);
+  const children = testsFirst ? [...due.filter(isTest), ...due.filter((child) => !isTest(child))] : [...due];
+  const runFrom = (position) => {
+    const child = children[position];
+    if (child === undefined) runHooks(inTeardownOrder(suite.after), next);
+    else if (!isTest(child)) runSuite(child, testsFirst, () => runFrom(position + 1));
+    else if (admit([child.body])) runTest(child, () => runFrom(position + 1));
+  };
+  runHooks(suite.before, (failed) => runFrom(failed ? children.length : 0));
+}
+
+function runHooks(hooks, next) {
+  if (hooks.length === 0 || admit(hooks)) performAll(hooks, next);
+}
+
+// Work that outlives its test would multiply the runs of all later ones, so those are then left unordered.
+function admit(bodies) {
+  if ($isBusy()) return void leaveUnordered();
+  for (const body of bodies) $escape(body, "apart", "task");
+  return true;
+}
+
+// Those that have been admitted already stay as they are.
+function leaveUnordered() {
+  for (const body of entries) $escape(body, "job", "task");
+}
+
+function collect(suite, body) {
+  const outer = current;
+  current = suite;
+  try {
+    // Tests that an asynchronous body adds later cannot be placed.
+    if ($call(body, $unknown("object"), $unknown("object")) instanceof Promise) isSequential = false;
+  } finally {
+    current = outer;
+  }
+}
+
+// The whole run, once the file has been read.
+function run() {
+  while (deferredSuites.length > 0) {
+    const later = deferredSuites.splice(1);
+    collect(...deferredSuites.pop());
+    deferredSuites.push(...later);
+  }
+  hasBegun = true;
+  if (!isSequential || entries.length > MOST_TESTS_RUN_WHOLE || !hasTests(root)) return leaveUnordered();
+  runSuite(root, runner === EITHER ? $choose(2) === 1 : runner.testsFirst, () => {});
+}
+
+function enlist(flavour) {
+  if (flavour !== EITHER) runner = flavour;
+  if (!started) $soon(run);
+  started = true;
+}
+
+// A function that joins once the run has begun, or from another timeline, is called at some later time.
+function schedule(body) {
+  if (hasBegun || $isInherited(root)) $escape(body, "job", "task");
+  else $append(entries, body);
+}
+
+function addTest(flavour, title, body) {
+  const test = { parent: current, body };
+  const name = $isUnknown(title) || typeof title !== "string" ? "test" : `test "${title}"`;
+  $runAs(body, name, () => runTest(test, () => {}));
+  $append(current.children, test);
+  schedule(body);
+}
+
+function addSuite(flavour, title, body) {
+  const suite = newSuite(current);
+  $append(current.children, suite);
+  if (flavour.defers && !hasBegun) $append(deferredSuites, [suite, body]);
+  else collect(suite, body);
+}
+
+// `describe` or `test`, with the variants that hang off them.
+function declarer(flavour, add, library) {
+  const declare = (sequential) => {
+    return (...args) => {
+      const body = args.find(isFunction);
+      const hasOptions = args.some((arg) => !$isUnknown(arg) && typeof arg === "object");
+      enlist(flavour);
+      isSequential &&= sequential && !hasOptions && body !== undefined;
+      if (body !== undefined) add(flavour, args[0], body);
+      // `node:test` returns a promise of the test's end.
+      return flavour === NODE ? $unknown() : undefined;
+    };
+  };
+  const skip = (...args) => args.filter(isFunction).forEach((body) => $escape(body, "apart", "task", "skipped"));
+  const each = () => {
+    return (title, body) => {
+      enlist(flavour);
+      isSequential = false;
+      $runAs(body, $isUnknown(title) ? "test" : `${add === addTest ? "test" : "describe"} "${title}"`);
+      $escape(body, add === addTest ? "job" : "any", "task");
+    };
+  };
+  const variants = { only: declare(false), concurrent: declare(false), skip, todo: skip, each };
+  return $partial(Object.assign(declare(true), variants), library);
+}
+
+function hook(flavour, kind, name) {
+  return (...args) => {
+    const body = args.find(isFunction);
+    enlist(flavour);
+    if (body === undefined) return;
+    if (flavour.startsAtOnce && kind === "before" && current === root) {
+      isSequential = false;
+      return void body($unknown("object"), $unknown("object"));
+    }
+    $runAs(body, name);
+    $append(current[kind], body);
+    if (kind.endsWith("Each")) $escape(body, "apart", "task");
+    else schedule(body);
+  };
+}
+
+function api(flavour, library) {
+  const describe = declarer(flavour, addSuite, library);
+  // Names that only one of the two has say which it is.
+  const [jest, mocha] = flavour === EITHER ? [JEST, MOCHA] : [flavour, flavour];
+  const members = {
+    describe,
+    suite: describe,
+    context: declarer(mocha, addSuite, library),
+    it: declarer(flavour, addTest, library),
+    test: declarer(jest, addTest, library),
+    before: hook(mocha, "before", "before"),
+    after: hook(mocha, "after", "after"),
+    beforeAll: hook(jest, "before", "beforeAll"),
+    afterAll: hook(jest, "after", "afterAll"),
+    beforeEach: hook(flavour, "beforeEach", "beforeEach"),
+    afterEach: hook(flavour, "afterEach", "afterEach"),
+  };
+  return flavour === NODE ? Object.assign(members.test, members) : $partial(members, library);
+}
+
+// The getters build only the one that a file uses.
+const apis = { __proto__: null };
+const apiOf = (flavour, library) => (apis[library] ??= api(flavour, library));
+
+return {
+  get $testGlobals() {
+    return apiOf(EITHER, ":test");
+  },
+  get "@jest/globals"() {
+    return apiOf(JEST, "@jest/globals");
+  },
+  get vitest() {
+    return apiOf(VITEST, "vitest");
+  },
+  get mocha() {
+    return apiOf(MOCHA, "mocha");
+  },
+  get "node:test"() {
+    return apiOf(NODE, "node:test");
+  },
+};

@@ -1,0 +1,88 @@
+// `fs` and `fs/promises`. Nothing is read: each operation is an I/O task whose result is unknown.
+
+// These succeed on the script's own file.
+const READS = ["readFile", "stat", "lstat", "access", "realpath", "open"];
+const WITH_RESULT = [...READS, "readdir", "readlink", "mkdir", "mkdtemp", "opendir", "statfs"];
+const WITHOUT_RESULT = ["writeFile", "appendFile", "unlink", "rename", "copyFile", "cp", "rm", "rmdir", "truncate"];
+const ON_DESCRIPTORS = ["close", "read", "write", "fstat", "fsync"];
+
+const promisified = Symbol.for("nodejs.util.promisify.custom");
+
+function isSure(name, [path, option]) {
+  if ($ownFileSize(path) === undefined || !READS.includes(name) || $isUnknown(option)) return false;
+  return name === "open" || name === "access" ? option === undefined || option === "r" : true;
+}
+
+function resultOf(name, [, option]) {
+  if (name === "access" || WITHOUT_RESULT.includes(name)) return undefined;
+  if (name === "readFile" && !$isUnknown(option) && typeof option === "string") return $unknown("string");
+  return $unknown(name.endsWith("stat") || (name === "readFile" && option === undefined) ? "object" : "data");
+}
+
+// A signal can end an operation without any I/O.
+function isBeyondModel(args) {
+  const hasSignal = (arg) => !$isVague(arg) && typeof arg === "object" && arg?.signal !== undefined;
+  return $isVague(args) || args.some(hasSignal);
+}
+
+const isMissing = (path) => !$isUnknown(path) && (path === undefined || path === null);
+
+function withCallback(name) {
+  return (...args) => {
+    if (isBeyondModel(args)) return void $unknown()(...args);
+    const last = args[args.length - 1];
+    const hasCallback = args.length > 1 && ($isUnknown(last) || typeof last === "function");
+    if (isMissing(args[0]) || (!hasCallback && name !== "close")) throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
+    const callback = hasCallback ? $scheduled(args.pop()) : () => {};
+    if (isSure(name, args)) $task("io", () => callback(null, resultOf(name, args)));
+    else $task("io", () => callback($unknown("data"), $unknown("data"), $unknown("data")));
+  };
+}
+
+function withPromise(name) {
+  return (...args) => {
+    if (isBeyondModel(args)) return Promise.resolve($unknown()(...args));
+    if (isMissing(args[0])) return Promise.resolve($unknown());
+    const { promise, resolve, reject } = $capability(Promise);
+    const sure = isSure(name, args);
+    const result = resultOf(name, args);
+    $task("io", () => {
+      const error = sure ? undefined : $riskRejection(promise);
+      if (error === undefined) resolve(result);
+      else reject(error);
+    });
+    return promise;
+  };
+}
+
+function blocking(name) {
+  return (...args) => {
+    if (!isSure(name, args)) $riskFailure();
+    return resultOf(name, args);
+  };
+}
+
+const promises = {};
+const fs = {
+  promises,
+  exists: (path, callback) => $task("io", () => callback($ownFileSize(path) !== undefined || $unknown("boolean"))),
+  existsSync: (path) => $ownFileSize(path) !== undefined || $unknown("boolean"),
+  createReadStream(path, options) {
+    const isPlain = !$isUnknown(options) && (options === undefined || options === "utf8");
+    const size = $ownFileSize(path);
+    if ($nodeVersion > 10 && isPlain && size !== undefined && size < 65536) return $streamOwnFile(size, options);
+    return $unknownOf("fs").createReadStream(path, options);
+  },
+};
+fs.exists[promisified] = (path) => new Promise((resolve) => fs.exists(path, resolve));
+for (const name of [...WITH_RESULT, ...WITHOUT_RESULT]) {
+  fs[name] = withCallback(name);
+  fs[name][promisified] = promises[name] = withPromise(name);
+}
+for (const name of ON_DESCRIPTORS) {
+  fs[name] = withCallback(name);
+  fs[name][promisified] = withPromise(name);
+}
+for (const name of READS) fs[`${name}Sync`] = blocking(name);
+
+return { fs: $partial(fs, "fs"), "fs/promises": $partial(promises, "fs") };

@@ -1,0 +1,49 @@
+// `util`.
+
+const custom = Symbol.for("nodejs.util.promisify.custom");
+
+function requireFunction(value) {
+  if (!$isUnknown(value) && typeof value !== "function") throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
+}
+
+function promisify(original) {
+  // What an unknown function returns is already taken for a promise that settles at an unknown time.
+  if ($isUnknown(original)) return $unknown();
+  requireFunction(original);
+  if (original === setTimeout) return $timerPromises.setTimeout;
+  if (original === setImmediate) return $timerPromises.setImmediate;
+  if (original[custom] !== undefined) return original[custom];
+  return function (...args) {
+    return new Promise((resolve, reject) => {
+      $call(original, this, ...args, (error, value) => (error ? reject(error) : resolve(value)));
+    });
+  };
+}
+
+promisify.custom = custom;
+
+function callbackify(original) {
+  requireFunction(original);
+  return function (...args) {
+    const last = args.pop();
+    requireFunction(last);
+    const callback = (...results) => process.nextTick(() => $call(last, this, ...results));
+    $scheduled(last);
+    $call(original, this, ...args).then(
+      (value) => callback(null, value),
+      (reason) => callback(reason || Object.assign($nodeError(Error, "ERR_FALSY_VALUE_REJECTION"), { reason })),
+    );
+  };
+}
+
+function inherits(child, parent) {
+  Object.defineProperty(child, "super_", { value: parent, writable: true, configurable: true });
+  Object.setPrototypeOf(child.prototype, parent.prototype);
+}
+
+const inspect = (value, ...options) => $unknown("string");
+inspect.custom = Symbol.for("nodejs.util.inspect.custom");
+
+const format = (...args) => $unknown("string");
+
+return { util: $partial({ promisify, callbackify, inherits, format, inspect: $partial(inspect, "util") }, "util") };
