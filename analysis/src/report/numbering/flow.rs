@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use petgraph::adj::UnweightedList;
 use rustc_hash::FxHashSet;
 
@@ -11,6 +12,8 @@ use crate::trace::{Destination, Event, Graph, PrintEvent, Stop};
 
 pub(super) struct Flow<'a> {
     pub steps: Vec<Step<'a>>,
+    /// Timelines that are released with no print between them, each with the queue that calls it.
+    pub batches: IndexSet<Vec<(usize, Queue)>>,
     pub legs: Vec<Leg<'a>>,
     /// The legs out of each node, the usual one first.
     pub nodes: Vec<Range<usize>>,
@@ -26,15 +29,15 @@ pub(super) struct Flow<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Step<'a> {
     Print(&'a PrintEvent),
-    /// Unseen code may now run the timeline with this index.
-    Release(usize, Queue),
+    /// Unseen code may now run the batch with this index.
+    Release(usize),
 }
 
 impl<'a> Step<'a> {
     pub fn print(self) -> Option<&'a PrintEvent> {
         match self {
             Self::Print(event) => Some(event),
-            Self::Release(..) => None,
+            Self::Release(_) => None,
         }
     }
 }
@@ -63,6 +66,7 @@ impl<'a> Flow<'a> {
     pub fn new(graph: &'a Graph, splices: &Splices<'a>) -> Self {
         let mut flow = Self {
             steps: Vec::new(),
+            batches: IndexSet::new(),
             legs: Vec::new(),
             nodes: Vec::new(),
             start: 0,
@@ -90,9 +94,13 @@ impl<'a> Flow<'a> {
 
     /// Returns a cut if the events release a function of which not everything is known.
     fn add_steps(&mut self, events: &'a [Event], splices: &Splices<'a>) -> Option<Goal<'a>> {
+        let mut batch = Vec::new();
         for event in events {
             match event {
-                Event::Print(print) => self.steps.push(Step::Print(print)),
+                Event::Print(print) => {
+                    self.add_release(&mut batch);
+                    self.steps.push(Step::Print(print));
+                }
                 Event::Released { function, queue } => {
                     let Some(timeline) = splices.timeline_of(*function) else { continue };
                     let splice = splices.get(timeline);
@@ -100,13 +108,20 @@ impl<'a> Flow<'a> {
                         return Some(Goal::Cut(stop));
                     }
                     if !splice.prints.is_empty() {
-                        self.steps.push(Step::Release(timeline, *queue));
+                        batch.push((timeline, *queue));
                     }
                 }
                 Event::Chose(_) => {}
             }
         }
+        self.add_release(&mut batch);
         None
+    }
+
+    fn add_release(&mut self, batch: &mut Vec<(usize, Queue)>) {
+        if !batch.is_empty() {
+            self.steps.push(Step::Release(self.batches.insert_full(std::mem::take(batch)).0));
+        }
     }
 
     fn find_components(&mut self) {

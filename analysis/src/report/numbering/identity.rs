@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::{Flow, Step};
 use super::splice::CallPath;
 use super::tally::{Keys, Tally, TooBig};
-use crate::Queue;
 use crate::trace::{PrintEvent, Simulation, SiteRef, UnitOrigin};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +13,7 @@ pub(super) enum Identity<'a> {
     Text(SiteRef, Option<SiteRef>, &'a str),
     UnknownText(CallPath),
     Repeating(CallPath),
-    Release(usize, Queue),
+    Release(usize),
 }
 
 impl<'a> Identity<'a> {
@@ -36,7 +35,7 @@ pub(super) fn identify<'a>(flow: &Flow<'a>, simulation: &Simulation) -> Result<K
     let blurred = blurred_texts(flow, simulation, &repeating)?;
     Ok(Keys::new(flow, |step| {
         Some(match step {
-            Step::Release(timeline, queue) => (Identity::Release(timeline, queue), 1),
+            Step::Release(batch) => (Identity::Release(batch), 1),
             Step::Print(event) if repeating.contains(&path(event)) => (Identity::Repeating(path(event)), 1),
             Step::Print(event) => match Identity::of(event, simulation) {
                 text if blurred.contains(&(path(event), text)) => (Identity::UnknownText(path(event)), usize::MAX),

@@ -29,7 +29,9 @@ pub(super) struct Numbering<'a> {
     pub orders: Vec<Vec<u32>>,
     /// Why `prints` is not the whole story.
     pub stop: Option<&'a Stop>,
-    /// For each print past the exact ones, those past them that precede it in some run.
+    /// The group of each print past the exact ones.
+    group_of: Vec<usize>,
+    /// For each group, those that precede it in some run.
     earlier: Vec<FixedBitSet>,
     /// The least and the most prints of each call past the exact ones. Empty if every print is in every run.
     site_counts: FxHashMap<SiteRef, (usize, usize)>,
@@ -94,7 +96,10 @@ impl<'a> Numbering<'a> {
 
     /// Whether some run prints both, `a` first.
     pub fn may_precede(&self, a: usize, b: usize) -> bool {
-        if a < self.exact || b < self.exact { a < b } else { self.earlier[b - self.exact].contains(a - self.exact) }
+        if a < self.exact || b < self.exact {
+            return a < b;
+        }
+        a != b && self.earlier[self.group_of[b - self.exact]].contains(self.group_of[a - self.exact])
     }
 
     pub fn always_precedes(&self, a: usize, b: usize) -> bool {

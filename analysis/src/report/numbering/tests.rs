@@ -115,6 +115,25 @@ fn released_functions_print_at_any_later_time() {
 }
 
 #[test]
+fn prints_released_apart_keep_what_precedes_each() {
+    let simulation = simulation(vec![vec![vec![end("@1 a @2 b")]], vec![vec![end("x")]], vec![vec![end("y z")]]]);
+    let numbering = number(&simulation);
+    let index = |text| numbering.prints.iter().position(|print| print.text() == Some(text)).unwrap();
+    assert!(numbering.race(index("x"), index("a")) && numbering.race(index("y"), index("z")));
+    assert_eq!(numbering.prints[index("z")].after, [index("a") as u32]);
+}
+
+#[test]
+fn any_number_of_functions_can_be_released_together() {
+    let handler = |site| vec![vec![Edge { events: vec![Event::Print(print(site, "x"))], ..end("") }]];
+    let releases: String = (1..=10_000).map(|index| format!("@{index} ")).collect();
+    let top_level = vec![vec![end(&format!("{releases} a"))]];
+    let simulation = simulation([top_level].into_iter().chain((1000..11_000).map(handler)).collect());
+    let numbering = number(&simulation);
+    assert!(numbering.stop.is_none() && numbering.prints.iter().all(|print| (print.first, print.last) == (1, 10_001)));
+}
+
+#[test]
 fn a_cut_keeps_only_what_it_cannot_affect() {
     check(vec![vec![vec![to("a b c", 1), to("a c b", 1)], vec![cut("d"), end("e")]]], "a1 b2~3 c2~3 d4? cut");
     check(vec![vec![vec![to("a b", 1), to("a", 1)], vec![cut("c")]]], "a1 cut");
