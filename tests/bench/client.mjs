@@ -80,7 +80,8 @@ export class Client {
     const file = `${this.folder}/${name}`;
     fs.writeFileSync(file, text);
     const uri = pathToFileURL(file).href;
-    this.notify("textDocument/didOpen", { textDocument: { uri, languageId: "javascript", version: 0, text } });
+    const languageId = name.endsWith(".ts") ? "typescript" : "javascript";
+    this.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 0, text } });
     return uri;
   }
 
