@@ -37,6 +37,10 @@ function continuation(iterator, closeOnRejection, step) {
   return capability.promise;
 }
 
+async function consumeAsync(generator) {
+  while (!(await generator.next($unknown())).done && $choose(2) === 0);
+}
+
 return {
   // CreateAsyncFromSyncIterator.
   $asyncFromSync: (iterator, next) => ({
@@ -60,13 +64,8 @@ return {
 
   // Unseen code takes items from a generator for as long as it likes.
   $consume(generator) {
-    if (!(Symbol.asyncIterator in generator)) {
-      while (!generator.next($unknown()).done && $unknown("boolean"));
-      return;
-    }
-    const consumer = async () => {
-      while (!(await generator.next($unknown())).done && $unknown("boolean"));
-    };
-    $escape(consumer(), "apart");
+    if (Symbol.asyncIterator in generator) return consumeAsync(generator);
+    while (!generator.next($unknown()).done && $choose(2) === 0);
+    return undefined;
   },
 };

@@ -157,6 +157,7 @@ impl Vm<'_> {
                 return self.get(table.into(), key).map(Found::Ready);
             }
         }
+        self.risk_failure()?;
         Ok(Found::Ready(self.unseen_value(bare, Types::OBJECT | Types::FUNCTION)))
     }
 

@@ -51,7 +51,13 @@ impl Vm<'_> {
                 self.character_at(text, index)
             }
             _ => match Self::prototype_of_primitive(value) {
-                Some(proto) => self.get_from(proto, key, value),
+                Some(proto) => match self.get_from(proto, key, value)? {
+                    // Some libraries add to these prototypes.
+                    Value::Undefined if self.surroundings.shares_globals && matches!(key, Key::Name(_)) && key != name::THEN && key != name::LENGTH => {
+                        Ok(self.unknown(Types::ANY))
+                    }
+                    found => Ok(found),
+                },
                 None => Err(self.nullish_access(value, key, "read", "reading")),
             },
         }

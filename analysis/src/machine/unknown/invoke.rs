@@ -149,9 +149,7 @@ impl Vm<'_> {
         match outcome {
             Outcome::Fulfilled(Value::Object(generator)) if self.coroutine(generator).is_some() => {
                 let consume = self.get_named(id::INTRINSICS.into(), "$consume")?;
-                self.call(consume, Value::Undefined, &[generator.into()])
-                    .map(drop)
-                    .or_else(|abort| self.catch(abort).map(drop))
+                self.start_call(consume, Value::Undefined, &[generator.into()], crate::machine::Continuation::Unseen)
             }
             Outcome::Fulfilled(value) => {
                 // Only a returned function is likely to be called at once; an instance's methods are occasions apart.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Origin, Types};
 use crate::machine::{
-    Call, Code, Completion, Doubts, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Slot, Value, Vm,
+    Call, Code, Completion, Doubts, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm,
 };
 
 /// A loop that only a `break` ends may well be counting its attempts, so it stays exact for this many turns.
@@ -172,6 +172,15 @@ impl Vm<'_> {
                     return self.sample(id, widening);
                 }
                 !kept
+            }
+            // A generator that each turn moves on cannot be followed to its end.
+            (Kind::Coroutine(old), Kind::Coroutine(new)) if new.role != Role::AsyncFunction && widening.flags_too => {
+                let place = |frame: &Option<Frame>| frame.as_ref().map(|frame| frame.pc);
+                if place(&old.frame) == place(&new.frame) {
+                    return Ok(());
+                }
+                widening.changed = true;
+                return self.lose_track(id.into());
             }
             (Kind::Promise(_) | Kind::Coroutine(_) | Kind::Iterator(_) | Kind::Timer(_), _) => return Ok(()),
             (Kind::Plain | Kind::Closure(_) | Kind::Error, _) => false,
