@@ -124,14 +124,13 @@ impl Lowerer {
         self.place(abrupt);
         let returning = self.jump_if_returning();
 
-        let throwing = self.label_here();
         self.inner_method(slots, &atom!("throw"), call);
         self.close_iterator(slots.record, is_async);
         self.throw_error(ErrorKind::Type, "The iterator does not provide a 'throw' method");
 
         self.place(returning);
         if is_async {
-            self.await_returned_value(slots, throwing);
+            self.await_returned_value(slots, call_next);
         }
         let call_return = self.label();
         self.inner_method(slots, &atom!("return"), call_return);
@@ -166,8 +165,8 @@ impl Lowerer {
         self.emit_all([Op::Pop, Op::Pop]);
     }
 
-    /// If the value given to `return()` rejects, the inner iterator gets a throw instead.
-    fn await_returned_value(&mut self, slots: Delegation, throwing: Label) {
+    /// If the value given to `return()` rejects, V8 passes the error to the inner `next`, where ECMAScript has `throw`.
+    fn await_returned_value(&mut self, slots: Delegation, call_next: Label) {
         let start = self.position();
         self.emit(Op::GetLocal(slots.received));
         self.await_value(self.span);
@@ -176,7 +175,7 @@ impl Lowerer {
         let fulfilled = self.jump_ahead(Op::Jump);
         self.start_handler(covers, HandlerKind::Cleanup);
         self.emit(Op::SetLocal(slots.received));
-        self.jump(Op::Jump, throwing);
+        self.jump(Op::Jump, call_next);
         self.place(fulfilled);
     }
 }

@@ -84,8 +84,8 @@ struct Lowerer {
     strings: FxHashMap<Atom, (u32, Const)>,
     /// Where the names start of the functions in blocks that sloppy code also sees as a `var`.
     hoisted_block_functions: FxHashSet<u32>,
-    /// What the earlier declarations of each enum or namespace export.
-    namespace_members: FxHashMap<BindingId, IndexSet<Atom, FxBuildHasher>>,
+    /// What the earlier declarations of each enum or namespace export, and the variables that hold them.
+    namespace_members: FxHashMap<BindingId, IndexMap<Atom, Option<BindingId>, FxBuildHasher>>,
     /// Sites that print only if this variable is never assigned.
     aliased_prints: Vec<(SiteIndex, BindingId)>,
     /// The two variables of a class declaration: the one outside it and the one inside.

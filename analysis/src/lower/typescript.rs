@@ -1,6 +1,6 @@
 //! The parts of TypeScript that run: enums, namespaces, `import x = …` and `export =`.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use swc_atoms::{Atom, atom};
 use swc_ecma_ast::*;
 
@@ -21,10 +21,10 @@ impl Lowerer {
             self.emit(Op::NewObject);
             self.initialize(holder);
         }
-        let earlier = self.namespace_members.get(&holder).map_or(0, IndexSet::len);
+        let earlier = self.namespace_members.get(&holder).map_or(0, IndexMap::len);
         let visible = if self.afford(earlier) { earlier } else { 0 };
         self.scoped(|this| {
-            for member in this.namespace_members.get(&holder).into_iter().flatten().take(visible) {
+            for (member, _) in this.namespace_members.get(&holder).into_iter().flatten().take(visible) {
                 this.scopes.add(member, Meaning::Member { holder });
             }
             lower(this, holder);
@@ -33,7 +33,7 @@ impl Lowerer {
 
     fn add_member(&mut self, holder: BindingId, name: &Atom) {
         self.scopes.add(name, Meaning::Member { holder });
-        self.namespace_members.entry(holder).or_default().insert(name.clone());
+        self.namespace_members.entry(holder).or_default().insert(name.clone(), None);
     }
 
     pub(super) fn enumeration(&mut self, enumeration: &TsEnumDecl) {
@@ -128,8 +128,12 @@ impl Lowerer {
 
     /// Makes a nested enum or namespace continue the one that an earlier block of `holder` exported.
     fn adopt_earlier_member(&mut self, holder: BindingId, name: &Ident) {
-        let exists = self.namespace_members.get(&holder).is_some_and(|members| members.contains(&name.sym));
-        if exists && self.scopes.variable(&name.sym).is_some_and(|id| !self.variable(id).has_value) {
+        let earlier = self.namespace_members.get(&holder).and_then(|members| *members.get(&name.sym)?);
+        if let Some((earlier, id)) = earlier.zip(self.scopes.variable(&name.sym))
+            && !self.variable(id).has_value
+        {
+            let members = self.namespace_members.remove(&earlier).unwrap_or_default();
+            self.namespace_members.insert(id, members);
             self.load(holder, Usage::READ);
             self.emit_named(Op::GetProp, &name.sym);
             self.initialize_name(name);
@@ -141,7 +145,7 @@ impl Lowerer {
         self.load_name(&name.sym, Use::Escape.usage());
         self.emit_named(Op::SetProp, &name.sym);
         self.emit(Op::Pop);
-        self.namespace_members.entry(holder).or_default().insert(name.sym.clone());
+        self.namespace_members.entry(holder).or_default().insert(name.sym.clone(), self.scopes.variable(&name.sym));
     }
 
     pub(super) fn import_equals(&mut self, import: &TsImportEqualsDecl) {

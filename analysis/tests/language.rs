@@ -1,0 +1,342 @@
+//! The language and its containers, through `analyze`. Node 24 printed what each `check` expects; TypeScript and JSX
+//! went through `tsc` first.
+
+use looplens_analysis::{FileKind, Options, Request, STACK_SIZE, analyze};
+
+/// Each timeline's prints, joined by ` | `.
+fn outputs(kind: FileKind, text: &str) -> Vec<String> {
+    let work = || analyze(&Request::new(text, kind, &Options::default())).unwrap();
+    let report = std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap().join().unwrap()
+    });
+    let outputs = report.timelines.iter().map(|timeline| {
+        assert_eq!((&timeline.reason, &timeline.ending), (&None, &None));
+        assert!(timeline.prints.iter().all(|print| !print.maybe && print.first == print.last));
+        timeline.prints.iter().map(|print| print.text.as_deref().unwrap_or("?")).collect::<Vec<_>>().join(" | ")
+    });
+    outputs.collect()
+}
+
+#[track_caller]
+fn check(kind: FileKind, code: &str, expected: &str) {
+    assert_eq!(outputs(kind, &format!("const {{ log }} = console;{code}"))[0], expected);
+}
+
+#[test]
+fn a_pages_scripts_share_globals_and_modules_wait() {
+    let page = "<script type=module>console.log('module', shared)</script>
+        <script>let shared = 1; function bump() { shared++ } queueMicrotask(() => console.log('job'))</script>
+        <script>bump(); console.log('second', shared, typeof window.bump, typeof window.shared)</script>";
+    assert_eq!(outputs(FileKind::Html, page), ["job | second 2 function undefined | module 2"]);
+}
+
+#[test]
+fn a_component_runs_its_script() {
+    let component = "<template><p /></template>\n<script setup lang=ts>const n: number = 1; console.log(n)</script>";
+    assert_eq!(outputs(FileKind::Vue, component), ["1"]);
+}
+
+#[test]
+fn fences_run_apart() {
+    let page = "```js\nconst n = 1; console.log(n)\n```\n\n> ```ts\n> const n: number = 2;\n> console.log(n)\n> ```\n";
+    assert_eq!(outputs(FileKind::Markdown, page), ["1", "2"]);
+}
+
+#[test]
+fn a_file_as_saved_gives_the_clean_result() {
+    let clean = "// é\nconst 名 = `a\nb`\nconsole.log(名.length, String.raw`\n`.length)\n";
+    for saved in
+        [format!("\u{feff}#!/usr/bin/env node\n{clean}"), clean.replace('\n', "\r\n"), clean.replace('\n', "\r")]
+    {
+        assert_eq!(outputs(FileKind::Js, &saved), ["3 1"], "{saved:?}");
+    }
+}
+
+#[test]
+fn closures_in_loops_get_their_own_variables() {
+    check(
+        FileKind::Js,
+        r#"
+        const fs = [];
+        for (let i = 0, get = () => i; i < 2; i++) fs.push(() => i, get);
+        for (const k in { a: 1, b: 2 }) { let twice = k + k; fs.push(() => twice); }
+        for (var v of [1, 2]) fs.push(() => v);
+        log(fs.map(f => f()).join());
+        "#,
+        "0,0,1,0,aa,bb,2,2",
+    );
+}
+
+#[test]
+fn dead_zones_and_constants_throw() {
+    check(
+        FileKind::Js,
+        r#"
+        const attempt = f => { try { f(); } catch (e) { log(e.message); } };
+        attempt(() => { x; let x; });
+        attempt(() => { for (const y of [y]); });
+        attempt(() => { for (let i = 0; i < 2; i++) { if (i) z; let z = 1; } });
+        attempt(() => { switch (1) { case 0: let s; case 1: s = 1; } });
+        attempt(() => { const c = 1; c++; });
+        attempt((a = b, b) => {});
+        attempt(function own() { own = 1; log(typeof own); });
+        "#,
+        "Cannot access 'x' before initialization | Cannot access 'y' before initialization | \
+         Cannot access 'z' before initialization | Cannot access 's' before initialization | \
+         Assignment to constant variable. | Cannot access 'b' before initialization | \
+         function",
+    );
+}
+
+#[test]
+fn sloppy_functions_in_blocks_also_hoist() {
+    check(
+        FileKind::Js,
+        r#"
+        log(typeof a);
+        { log(typeof a); function a() {} }
+        log(typeof a);
+        { let b = 1; { function b() {} } }
+        log(typeof b);
+        if (true) function c() {}
+        log(typeof c);
+        (function (d) { { function d() {} } log(d); })(1);
+        "#,
+        "undefined | function | function | undefined | function | 1",
+    );
+}
+
+#[test]
+fn parameters_have_their_own_scope() {
+    check(
+        FileKind::Js,
+        r#"
+        function f(a, get = () => a, { length } = arguments) { var a; log(a); a = 2; log(get(), length); }
+        f(1);
+        log(f.length, ((...rest) => rest.length)(1, 2));
+        (function () { var arguments; log((() => arguments[0])()); })("first");
+        "#,
+        "1 | 1 1 | 1 2 | first",
+    );
+}
+
+#[test]
+fn finally_runs_on_every_way_out() {
+    check(
+        FileKind::Js,
+        r#"
+        function f() {
+          outer: for (const n of [0, 1, 2]) {
+            try { try { if (n == 0) continue outer; if (n == 1) throw n; return "result"; } finally { log("inner", n); } }
+            catch (e) { log("caught", e); }
+            finally { held: try { return "dropped"; } finally { break held; } }
+          }
+        }
+        log(f());
+        "#,
+        "inner 0 | inner 1 | caught 1 | inner 2 | result",
+    );
+}
+
+#[test]
+fn iterators_close_outside_inner_handlers() {
+    check(
+        FileKind::Js,
+        r#"
+        const items = { [Symbol.iterator]: () => ({ next: () => ({}), return() { log("closed"); throw "late"; } }) };
+        function f() { for (const _ of items) try { return; } catch { log("wrong"); } }
+        try { f(); } catch (e) { log(e); }
+        try { for (const _ of items) throw "early"; } catch (e) { log(e); }
+        try { const [a] = items; } catch (e) { log(e); }
+        "#,
+        "closed | late | closed | early | closed | late",
+    );
+}
+
+#[test]
+fn a_generator_returns_from_inside_an_expression() {
+    check(
+        FileKind::Js,
+        r#"
+        function* inner() { try { yield 1; } finally { log("inner"); } }
+        function* f() { for (;;) try { log(1, [2, yield* inner()]); } finally { break; } log(3 + (yield 4)); }
+        const g = f();
+        g.next();
+        log(g.return(5).value);
+        g.next(6);
+        "#,
+        "inner | 4 | 9",
+    );
+}
+
+#[test]
+fn async_generators_take_as_many_jobs_as_in_v8() {
+    check(
+        FileKind::Js,
+        r#"
+        async function* inner() { try { yield 1; } finally { log("closing"); } }
+        async function* outer() { yield* [0]; yield* inner(); return 2; }
+        (async () => { for await (const n of outer()) { log("got", n); if (n) break; } log("left"); })();
+        (async () => { for (let tick = 0; tick < 20; tick++) await log(tick); })();
+        "#,
+        "0 | 1 | 2 | got 0 | 3 | 4 | 5 | 6 | 7 | got 1 | 8 | 9 | closing | 10 | 11 | left | 12 | 13 | 14 | \
+         15 | 16 | 17 | 18 | 19",
+    );
+}
+
+#[test]
+fn targets_are_evaluated_before_values() {
+    check(
+        FileKind::Js,
+        r#"
+        const note = (text, value) => (log(text), value);
+        const target = {};
+        ({ [note("key", "a")]: note("target", target).a = note("default", 1), ...target.rest } = { b: 2 });
+        [note("head", target).head, ...target.tail] = [3, 4, 5];
+        note("object", target)[note("index", "n")] ??= note("value", 6);
+        log(target.n++, ++target.n, target.a, target.rest.b, target.tail.length);
+        "#,
+        "key | target | default | head | object | index | value | 6 8 1 2 2",
+    );
+}
+
+#[test]
+fn optional_chains_stop_short_and_keep_this() {
+    check(
+        FileKind::Js,
+        r#"
+        const o = { n: 1, get() { return this.n; } }, none = null;
+        log(none?.a.b(log("skipped")), o.missing?.().c, o?.get(), (o?.get)(), o["get"]?.(), delete none?.a);
+        "#,
+        "undefined undefined 1 1 1 true",
+    );
+}
+
+#[test]
+fn functions_take_names_from_their_place() {
+    check(
+        FileKind::Js,
+        r#"
+        const a = () => {}, [b = function () {}] = [], o = { ["c"]: class {}, 1: () => {} };
+        let d;
+        d ||= () => {};
+        o.e = () => {};
+        class K { static f = () => {}; static #g = () => {}; static g = K.#g; }
+        log([a, b, o.c, o[1], d, o.e, K.f, K.g].map(f => f.name).join());
+        "#,
+        "a,b,c,1,d,,f,#g",
+    );
+}
+
+#[test]
+fn classes_initialize_in_order() {
+    check(
+        FileKind::Js,
+        r#"
+        class A { a = log("A field"); constructor(n = log("A default")) { log(new.target.name); } who() { return "A"; } }
+        class B extends A {
+          [(log("key"), "b")] = log(this.#who());
+          static { log("static", this === B); }
+          #who() { return super.who(); }
+          constructor() { try { this; } catch { log("no this"); } (() => super())(); log(#who in this); }
+        }
+        new (class C extends B {})();
+        "#,
+        "key | static true | no this | A field | A default | C | A | true",
+    );
+}
+
+#[test]
+fn enums_count_and_map_back() {
+    check(
+        FileKind::Ts,
+        r#"
+        log(Early.B);
+        const enum Early { A = 1, B = A << 2 }
+        enum E { A, B = 5, C, D = "d", F = C * 2 }
+        enum E { G = F + 1 }
+        log(E.A, E.C, E[6], E.D, E.G, Object.keys(E).length);
+        "#,
+        "4 | 0 6 C d 13 11",
+    );
+}
+
+#[test]
+fn namespaces_merge_and_share_variables() {
+    check(
+        FileKind::Ts,
+        r#"
+        namespace Types { export type T = 1; }
+        namespace A.B { export let n = 1; export function bump() { return ++n; } }
+        namespace A { export namespace B { export const { m } = { m: bump() }; } }
+        function f() {}
+        namespace f { export class C { v = A.B.n; } }
+        import B = A.B;
+        B.n += 10;
+        log(B.bump(), B.m, new f.C().v);
+        "#,
+        "13 2 13",
+    );
+}
+
+#[test]
+fn types_leave_no_trace() {
+    check(
+        FileKind::Ts,
+        r#"
+        declare const absent: number;
+        function f(this: void, a: string): string;
+        function f(this: void, a: any) { return a; }
+        abstract class A { abstract x: number; declare y: number; abstract m(): void; accessor z = 1; }
+        class B extends A { x = 2; m() {} constructor(private p: number, readonly q = p + 1) { super(); } }
+        const b = new B(3) satisfies A, none = undefined as any;
+        (b.z as number)++;
+        log(f(<string>"a"), f.length, typeof absent, Object.keys(b).sort().join(), b.q, b.z!, none?.a!.b);
+        "#,
+        "a 1 undefined p,q,x 4 2 undefined",
+    );
+}
+
+#[test]
+fn decorators_run_after_their_class() {
+    check(
+        FileKind::Ts,
+        r#"
+        const d = (name: string) => (log("make", name), (_: any, key?: any) => log("apply", name, key));
+        @d("class") class A {
+          @d("static") static s = log("static field");
+          @d("outer") @d("inner") m(@d("parameter") p: number) {}
+          constructor(@d("injected") private i: number) {}
+        }
+        "#,
+        "static field | make outer | make inner | make parameter | apply parameter m | apply inner m | \
+         apply outer m | make static | apply static s | make class | make injected | \
+         apply injected undefined | apply class undefined",
+    );
+}
+
+#[test]
+fn jsx_evaluates_props_then_children() {
+    check(
+        FileKind::Tsx,
+        r#"
+        const note = (text: string) => (log(text), text);
+        <div id={note("id")} {...{ a: note("spread") }}>it's {note("child")}<><b>{note("nested")}</b></></div>;
+        "#,
+        "id | spread | child | nested",
+    );
+}
+
+#[test]
+fn a_rejected_return_reaches_the_inner_next_as_in_v8() {
+    check(
+        FileKind::Js,
+        r#"
+        const inner = { [Symbol.asyncIterator]: () => inner, next: v => (log("next", v), {}), throw: () => log("throw") };
+        const g = (async function* () { yield* inner; })();
+        g.next();
+        g.return(Promise.reject("error"));
+        "#,
+        "next undefined | next error",
+    );
+}
