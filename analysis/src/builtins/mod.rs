@@ -7,8 +7,10 @@ mod array;
 mod array_change;
 mod array_iterator;
 mod array_read;
+mod atomics;
 mod big_int;
 mod calendar;
+mod clone;
 mod collection;
 mod core;
 mod date;
@@ -17,6 +19,7 @@ mod function;
 mod global;
 pub mod id;
 pub mod inspect;
+mod iterator;
 mod json_parse;
 mod json_stringify;
 mod list;
@@ -30,6 +33,7 @@ pub mod proxy;
 mod realm;
 mod reflect;
 mod reflection;
+mod reg_exp;
 mod string;
 mod string_pattern;
 mod symbol;
@@ -65,6 +69,12 @@ static TABLES: &[&[Table]] = &[
     date::TABLES,
     proxy::TABLES,
     reflect::TABLES,
+    reg_exp::TABLES,
+    reg_exp::MATCHING_TABLES,
+    iterator::TABLES,
+    clone::TABLES,
+    atomics::TABLES,
+    inspect::TABLES,
     promise::TABLES,
     vague_array::TABLES,
 ];
@@ -74,4 +84,5 @@ static TABLES: &[&[Table]] = &[
 pub struct Scratch {
     /// The arrays being joined, one inside another.
     joining: Vec<crate::machine::ObjId>,
+    patterns: reg_exp::Patterns,
 }

@@ -1,41 +1,160 @@
 //! The console: each call of a printing method is one print.
 
-use crate::builtins::{Member, Native, Table, id, inspect};
-use crate::machine::{Call, Completion, Kind, Types, Value, Vm};
+use crate::builtins::inspect::{self, Text, format_call};
+use crate::builtins::{Member, Table, id};
+use crate::bytecode::BinaryOp;
+use crate::machine::{Call, Completion, Key, Kind, Types, Value, Vm, name};
 use crate::trace::{Event, PrintEvent, SiteRef, StopReason};
 
-const fn method(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, 0, run).aware())
-}
+/// In `CONSOLE_STATE`, where counts and timers have their labels after a prefix.
+const GROUP_DEPTH: Key = name::LENGTH;
+/// Set once a label has been unknown, since it may have been any other.
+const LABELS_LOST: Key = name::DONE;
 
 pub static TABLES: &[Table] = &[
     Table::object(
         id::CONSOLE,
         &[
-            method("log", log),
-            method("info", log),
-            method("warn", log),
-            method("error", log),
-            method("debug", log),
-            method("trace", log_unknown),
-            method("table", log_unknown),
-            method("dir", log_unknown),
+            Member::aware("log", 0, log),
+            Member::aware("info", 0, log),
+            Member::aware("warn", 0, log),
+            Member::aware("error", 0, log),
+            Member::aware("debug", 0, log),
+            Member::aware("dirxml", 0, log),
+            Member::aware("trace", 0, trace),
+            Member::aware("table", 0, table),
+            Member::aware("dir", 0, |vm, call| {
+                inspect::inspect_with(vm, call.arg(0), call.arg(1), false).and_then(|text| vm.print(call, text))
+            }),
+            Member::aware("assert", 0, assert),
+            Member::aware("count", 0, count),
+            Member::aware("countReset", 0, |vm, call| set_labelled(vm, call, "count", Value::Number(0.0))),
+            Member::aware("group", 0, group),
+            Member::aware("groupCollapsed", 0, group),
+            Member::aware("groupEnd", 0, |vm, _| indent(vm, -1.0)),
+            Member::aware("time", 0, |vm, call| set_labelled(vm, call, "time", true.into())),
+            Member::aware("timeLog", 0, |vm, call| report_time(vm, call, false)),
+            Member::aware("timeEnd", 0, |vm, call| report_time(vm, call, true)),
+            Member::aware("clear", 0, ignore),
+            Member::aware("profile", 0, ignore),
+            Member::aware("profileEnd", 0, ignore),
+            Member::aware("timeStamp", 0, ignore),
         ],
     )
     .partial("console"),
+    Table::dictionary(id::CONSOLE_STATE, &[Member::Value("length", Value::Number(0.0))]),
     Table::extend(id::GLOBAL, &[Member::Object("console", id::CONSOLE)]),
 ];
 
+fn ignore(_: &mut Vm, _: &Call) -> Completion {
+    Ok(Value::Undefined)
+}
+
 fn log(vm: &mut Vm, call: &Call) -> Completion {
-    let text = inspect::format(vm, &call.args)?;
+    format_call(vm, call, 0).and_then(|text| vm.print(call, text))
+}
+
+/// A stack follows the message.
+fn trace(vm: &mut Vm, call: &Call) -> Completion {
+    let message = format_call(vm, call, 0)?;
+    let text = Text::known("Trace").then(if message.shown.is_empty() { "" } else { ": " }, &message);
+    vm.print(call, Text { known: false, ..text })
+}
+
+fn table(vm: &mut Vm, call: &Call) -> Completion {
+    let text = match call.arg(0) {
+        Value::Object(data) if !vm.is_callable(call.arg(0)) => inspect::table(vm, data, call.arg(1))?,
+        other => inspect::format(vm, &[other])?,
+    };
     vm.print(call, text)
 }
 
-/// Prints something whose text is not modelled.
-fn log_unknown(vm: &mut Vm, call: &Call) -> Completion {
-    let unknown = vm.unknown(Types::STRING);
-    let text = inspect::format(vm, &[unknown])?;
+fn assert(vm: &mut Vm, call: &Call) -> Completion {
+    if vm.truthy(call.arg(0))? {
+        return Ok(Value::Undefined);
+    }
+    let mut text =
+        Text::known("Assertion failed").then(if call.args.len() > 1 { ": " } else { "" }, &format_call(vm, call, 1)?);
+    // Versions of Node differ on a message that is not a string.
+    text.known &= matches!(call.args.get(1), None | Some(Value::String(_)));
     vm.print(call, text)
+}
+
+/// A call's label, and where its count or timer is kept if that can be known.
+fn labelled(vm: &mut Vm, call: &Call, prefix: &str) -> Completion<(Text, Option<Key>)> {
+    let label = if call.arg(0) == Value::Undefined { Text::known("default") } else { Text::of(vm, Ok(call.arg(0)))? };
+    if !label.known {
+        vm.put(id::CONSOLE_STATE, LABELS_LOST, true.into());
+    }
+    let is_tracked = vm.object(id::CONSOLE_STATE).properties.get(LABELS_LOST).is_none();
+    let key = is_tracked.then(|| vm.key(&format!("{prefix} {}", label.shown)));
+    Ok((label, key))
+}
+
+fn set_labelled(vm: &mut Vm, call: &Call, prefix: &str, value: Value) -> Completion {
+    if let (_, Some(key)) = labelled(vm, call, prefix)? {
+        vm.put(id::CONSOLE_STATE, key, value);
+    }
+    Ok(Value::Undefined)
+}
+
+fn count(vm: &mut Vm, call: &Call) -> Completion {
+    let (label, key) = labelled(vm, call, "count")?;
+    let mut count = vm.unknown(Types::NUMBER);
+    if let Some(key) = key {
+        count = match vm.get(id::CONSOLE_STATE.into(), key)? {
+            Value::Undefined => Value::Number(1.0),
+            before => vm.binary(BinaryOp::Add, before, Value::Number(1.0))?,
+        };
+        vm.put(id::CONSOLE_STATE, key, count);
+    }
+    let text = label.then(": ", &Text::of(vm, Ok(count))?);
+    vm.print(call, text)
+}
+
+/// A label with no running timer gets only a warning.
+fn report_time(vm: &mut Vm, call: &Call, ends: bool) -> Completion {
+    let (label, key) = labelled(vm, call, "time")?;
+    if let Some(key) = key {
+        // Another timeline, or unseen code, may have started it.
+        let may_be_running = vm.state.event_loop.started_by_unseen_code.into();
+        let running = Some(vm.get(id::CONSOLE_STATE.into(), key)?).filter(|&running| running != Value::Undefined);
+        if !vm.truthy(running.unwrap_or(may_be_running))? {
+            return Ok(Value::Undefined);
+        }
+        vm.put(id::CONSOLE_STATE, key, (!ends).into());
+    }
+    let mut text = label.then(": ", &Text::unknown());
+    if !ends && call.args.len() > 1 {
+        text = text.then(" ", &inspect::format(vm, call.args_from(1))?);
+    }
+    vm.print(call, text)
+}
+
+fn group(vm: &mut Vm, call: &Call) -> Completion {
+    if !call.args.is_empty() {
+        log(vm, call)?;
+    }
+    indent(vm, 1.0)
+}
+
+fn indent(vm: &mut Vm, change: f64) -> Completion {
+    if let Value::Number(depth) = vm.get(id::CONSOLE_STATE.into(), GROUP_DEPTH)? {
+        vm.put(id::CONSOLE_STATE, GROUP_DEPTH, (depth + change).max(0.0).into());
+    }
+    Ok(Value::Undefined)
+}
+
+fn indented(vm: &mut Vm, text: Text) -> Completion<Text> {
+    Ok(match vm.get(id::CONSOLE_STATE.into(), GROUP_DEPTH)? {
+        Value::Number(0.0) => text,
+        Value::Number(depth) => {
+            vm.check_memory(2 * depth as usize * text.shown.split('\n').count())?;
+            let margin = "  ".repeat(depth as usize);
+            Text { shown: margin.clone() + &text.shown.replace('\n', &format!("\n{margin}")), ..text }
+        }
+        _ => Text { known: false, ..text },
+    })
 }
 
 impl Vm<'_> {
@@ -48,10 +167,11 @@ impl Vm<'_> {
         }
     }
 
-    fn print(&mut self, call: &Call, text: inspect::Text) -> Completion {
+    fn print(&mut self, call: &Call, text: Text) -> Completion {
         let passed_at =
             if let Kind::ConsoleAt { site, .. } = self.object(call.callee).kind { Some(site) } else { None };
         let Some(site) = passed_at.or_else(|| self.user_site()) else { return Ok(Value::Undefined) };
+        let text = indented(self, text)?;
         self.budget.prints -= 1;
         if self.budget.prints < 0 {
             return Err(self.stop(StopReason::Prints));

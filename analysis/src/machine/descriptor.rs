@@ -98,11 +98,7 @@ impl Vm<'_> {
         };
         let scanned = if let Kind::Array(items) = &object.kind { items.len() } else { 0 };
         keys.extend(object.properties.entries().iter().map(|entry| entry.0).filter(|&key| !self.is_private(key)));
-        keys.sort_by_key(|key| match *key {
-            Key::Index(index) => (0, index),
-            Key::Name(_) => (1, 0),
-            Key::Symbol(_) => (2, 0),
-        });
+        keys.sort_by_key(|key| key.rank());
         self.charge(keys.len() + scanned)?;
         Ok(keys)
     }

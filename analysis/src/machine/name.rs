@@ -20,6 +20,7 @@ names! {
     DONE "done"
     EXPORTS "exports"
     FINALLY "finally"
+    LAST_INDEX "lastIndex"
     LENGTH "length"
     MESSAGE "message"
     NAME "name"

@@ -93,6 +93,17 @@ pub enum Key {
     Symbol(ObjId),
 }
 
+impl Key {
+    /// Indices are listed first, in order, then names, then symbols.
+    pub fn rank(self) -> (u8, u32) {
+        match self {
+            Self::Index(index) => (0, index),
+            Self::Name(_) => (1, 0),
+            Self::Symbol(_) => (2, 0),
+        }
+    }
+}
+
 /// A handle met while hashing.
 ///
 /// Handles hash through `Hasher::write_i128`, which nothing else in a state uses. A hasher that overrides that one
