@@ -11,6 +11,7 @@ pub static TABLES: &[Table] = &[
     Table::new(id::ON_ESCAPE, Shape::Symbol { description: "onEscape", private: true }, &[]),
     Table::new(id::LISTENERS, Shape::Symbol { description: "listeners", private: true }, &[]),
     Table::new(id::RUNNER, Shape::Symbol { description: "runner", private: true }, &[]),
+    Table::new(id::ENTRY, Shape::Symbol { description: "entry", private: true }, &[]),
     Table::object(
         id::ITERATOR_PROTO,
         &[Member::Keyed(id::SYMBOL_ITERATOR, &Member::aware("[Symbol.iterator]", 0, this))],

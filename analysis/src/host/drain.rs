@@ -36,6 +36,7 @@ impl Vm<'_> {
         // Node evaluates a module inside a microtask.
         let is_module = self.goal_of(unit) == Goal::Module;
         self.state.event_loop.stage = if is_module { Stage::Microtasks } else { Stage::Ticks };
+        self.mount_after_setup(unit);
     }
 
     /// Starts the next job, or pauses before a choice of jobs, or ends the run.
@@ -104,6 +105,8 @@ impl Vm<'_> {
         let mut shared: Vec<Value> = event_loop.published.drain(..).map(Value::Object).collect();
         let scripts_remain = event_loop.tasks.iter().any(|task| task.queue == Queue::Sync);
         if !scripts_remain && !std::mem::replace(&mut event_loop.exports_shared, true) {
+            self.release_page_listeners()?;
+            self.release_component()?;
             let exports = self.own_exports()?;
             shared.extend(exports.into_iter().filter(|&exports| self.has_exports(exports)));
         }

@@ -42,7 +42,7 @@ fn is_vague(vm: &Vm, value: Value) -> bool {
     value.is_unknown() || value.as_object().is_some_and(|id| vm.object(id).is_vague())
 }
 
-fn queue_named(vm: &mut Vm, name: Value) -> Completion<Queue> {
+pub(super) fn queue_named(vm: &mut Vm, name: Value) -> Completion<Queue> {
     let name = vm.to_text(name)?;
     let parsed: Result<Queue, serde::de::value::Error> = Queue::deserialize((*name).into_deserializer());
     parsed.map_err(|_| Abort::Unknown)

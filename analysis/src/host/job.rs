@@ -164,6 +164,7 @@ impl Vm<'_> {
             Action::Adopt { promise, thenable, then } => self.run_adoption(promise, thenable, then),
             Action::Script(unit) => {
                 self.prepare_drain_after_script(unit);
+                self.prepare_page(unit)?;
                 self.start_script(unit)
             }
             Action::Enter { function, this } => {

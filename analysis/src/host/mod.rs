@@ -14,6 +14,7 @@ mod timer_functions;
 mod timers;
 mod trouble;
 mod unseen;
+mod vue;
 mod web;
 
 use std::collections::VecDeque;
@@ -36,6 +37,7 @@ pub static TABLES: &[&[Table]] = &[
     node::INTRINSICS,
     library::TABLES,
     web::TABLES,
+    vue::TABLES,
     browser::TABLES,
 ];
 
@@ -77,6 +79,7 @@ pub struct EventLoop {
     pub used_unseen_code: bool,
     pub jobs_run: u32,
     jobs_in_drain: u32,
+    frames_run: u32,
 }
 
 impl EventLoop {

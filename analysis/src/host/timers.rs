@@ -70,6 +70,12 @@ impl Clock {
         self.eras
     }
 
+    /// Some time has passed, and it counts as the lateness of a chain of timers does.
+    pub fn slip_by_up_to(&mut self, longest: i64) {
+        self.stretch += 1;
+        self.links += (longest / DRIFT) as u32;
+    }
+
     pub fn lose_time(&mut self, timers_pending: bool) {
         self.stretch += 1;
         self.era = if timers_pending { self.new_era() } else { 0 };

@@ -23,6 +23,8 @@ pub struct Surroundings {
     pub declared: FxHashSet<Atom>,
     /// The elements of an HTML file.
     pub markup: Vec<MarkupElement>,
+    /// The unit of a component's `<script setup>`.
+    pub setup_script: Option<u32>,
     /// Set where following the user's imports has kept the simulation from finishing.
     pub leave_imports_unseen: bool,
 }

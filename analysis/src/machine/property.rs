@@ -190,7 +190,7 @@ impl Vm<'_> {
         if self.object(receiver).is_vague() {
             return self.set_on_vague(receiver, key, value).map(|()| true);
         }
-        if receiver == id::GLOBAL && self.surroundings.shares_globals {
+        if receiver == id::GLOBAL && !self.set_window_handler(key, value)? && self.surroundings.shares_globals {
             self.publish(value)?;
         }
         let existing = match self.object(receiver).kind {

@@ -56,6 +56,12 @@ impl<'a> Jobs<'a> {
         cause.kind == CauseKind::Reaction && parent.kind == CauseKind::Adoption && parent.site == cause.site
     }
 
+    /// The call whose I/O settled the promise that the job waited for, directly or through other promises.
+    pub fn io_wait(&self, job: CauseId) -> Option<SiteRef> {
+        let settlers = std::iter::successors(Some(job), |&job| Some(self.get(job).released?.0)).skip(1);
+        settlers.take(MAX_WAIT_DISTANCE).map(|job| self.get(job)).find(|cause| cause.queue == Queue::Io)?.site
+    }
+
     /// The call or `await` at which the job waited for unseen code, directly or through other promises.
     pub fn unseen_wait(&self, mut job: CauseId) -> Option<SiteRef> {
         for _ in 0..MAX_WAIT_DISTANCE {

@@ -1,6 +1,47 @@
-//! A browser: its loop, and its globals.
+//! A browser: its loop, its globals, and a small DOM.
 
-mod globals;
+mod dom;
+mod intrinsics;
+mod listeners;
 mod tasks;
 
-pub use globals::TABLES;
+pub(super) use listeners::words;
+
+use crate::builtins::{Hosts, Member, Prelude, Table, id};
+
+static WINDOW: Prelude = Prelude::with_state(include_str!("window.js"));
+static LISTENING: Prelude = Prelude::new(include_str!("listening.js"));
+static MESSAGES: Prelude = Prelude::new(include_str!("messages.js"));
+static FRAMES: Prelude = Prelude::with_state(include_str!("frames.js"));
+static SCHEDULER: Prelude = Prelude::with_state(include_str!("scheduler.js"));
+static REQUEST: Prelude = Prelude::new(include_str!("request.js"));
+static SERVICES: Prelude = Prelude::new(include_str!("services.js"));
+
+const GLOBALS: &[Member] = &[
+    Member::Object("window", id::GLOBAL),
+    Member::Object("self", id::GLOBAL),
+    Member::Scripts(&WINDOW, "addEventListener removeEventListener dispatchEvent reportError"),
+    Member::Scripts(&MESSAGES, "postMessage MessageChannel"),
+    Member::Scripts(&FRAMES, "requestAnimationFrame cancelAnimationFrame requestIdleCallback cancelIdleCallback"),
+    Member::Scripts(&SCHEDULER, "scheduler"),
+    Member::Scripts(&REQUEST, "XMLHttpRequest"),
+    Member::Scripts(&SERVICES, "alert confirm prompt getComputedStyle localStorage sessionStorage"),
+    Member::Scripts(&SERVICES, "ResizeObserver IntersectionObserver MouseEvent KeyboardEvent PointerEvent"),
+    Member::Scripts(&dom::NODES, "document"),
+    Member::Scripts(&dom::OBSERVERS, "MutationObserver"),
+];
+
+const MODULES: &[Member] = &[Member::Scripts(&WINDOW, "$window"), Member::Scripts(&LISTENING, "$listening")];
+
+pub static TABLES: &[Table] = &[
+    Table::extend(id::GLOBAL, &[Member::On(Hosts::BROWSER, GLOBALS)]),
+    Table::extend(
+        id::INTRINSICS,
+        &[
+            Member::On(Hosts::BROWSER, MODULES),
+            Member::On(Hosts::BROWSER, intrinsics::MEMBERS),
+            Member::On(Hosts::BROWSER, listeners::MEMBERS),
+            Member::On(Hosts::BROWSER, dom::MEMBERS),
+        ],
+    ),
+];

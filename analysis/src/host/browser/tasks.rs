@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use crate::host::crowd::Pick;
 use crate::host::timers::{Candidate, Rules};
-use crate::load;
 use crate::machine::{Completion, Halt, Value, Vm};
 use crate::source::Goal;
-use crate::trace::{Ending, LoadedUnit, RaceKind, UnitOrigin};
+use crate::trace::{Ending, RaceKind};
 
 #[derive(Clone, Copy)]
 enum Next {
@@ -45,15 +44,7 @@ impl Vm<'_> {
 
     /// A timer's handler that is not a function is source text.
     pub(in crate::host) fn compile_handler(&mut self, handler: Value) -> Completion {
-        let text: Arc<str> = Arc::from(&*self.to_text(handler)?);
-        self.charge(text.len() * 8 + 200)?;
-        // Its prints have no place in the file to be hinted at, and its calls would hide theirs.
-        match load::snippet(&text, Goal::Classic) {
-            Some(code) if code.sites.iter().all(|site| !site.prints) => {
-                let unit = self.add_unit(LoadedUnit { code, origin: UnitOrigin::BuiltIn, text }, Goal::Classic);
-                Ok(self.top_level(unit))
-            }
-            _ => Err(self.unsupported("a timer given source text")),
-        }
+        let text = Arc::from(&*self.to_text(handler)?);
+        self.compile_silent(text, Goal::Classic, "a timer given source text")
     }
 }

@@ -93,6 +93,8 @@ pub struct Handovers {
     pub escaped: BTreeMap<CodeId, Delivery>,
     /// Given to a modelled scheduler, which calls them if they can ever run.
     pub scheduled: FxHashSet<CodeId>,
+    /// Listeners that some run of the top level has added to the page.
+    pub page_listeners: std::collections::BTreeSet<CodeId>,
     pub notes: FxHashMap<CodeId, Note>,
 }
 

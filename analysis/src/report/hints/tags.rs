@@ -50,7 +50,7 @@ fn tag_of(program: &Program, print: &Numbered) -> Option<Tag> {
     }
     let jobs = &program.jobs;
     let named = |wait: Option<SiteRef>| wait.filter(|&wait| program.sources.awaited_name(wait).is_some());
-    let wait = |event: &PrintEvent| named(jobs.unseen_wait(event.cause)).map(Tag::After);
+    let wait = |event: &PrintEvent| named(jobs.unseen_wait(event.cause).or(jobs.io_wait(event.cause))).map(Tag::After);
     // Where any of several waits can come last, as in `Promise.all`, the print's own `await` names them all.
     let own_wait = |event: &PrintEvent| {
         jobs.unseen_wait(event.cause).and_then(|_| named(jobs.get(event.cause).site)).map(Tag::After)

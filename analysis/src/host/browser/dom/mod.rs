@@ -1,0 +1,129 @@
+//! A small DOM. An HTML file's elements become nodes as the program asks for them; other pages are unseen.
+
+mod selector;
+
+use crate::builtins::{Member, Prelude, id};
+use crate::host::web::intrinsic;
+use crate::machine::{Abort, Call, Completion, Kind, Value, Vm};
+use crate::source::{self, Goal, MarkupElement};
+use crate::{FileKind, Host};
+
+static TREE: Prelude = Prelude::with_state(include_str!("tree.js"));
+static QUERY: Prelude = Prelude::new(include_str!("query.js"));
+static ATTRIBUTES: Prelude = Prelude::new(include_str!("attributes.js"));
+static ACTIVATION: Prelude = Prelude::new(include_str!("activation.js"));
+pub(super) static NODES: Prelude = Prelude::new(include_str!("nodes.js"));
+pub(super) static OBSERVERS: Prelude = Prelude::with_state(include_str!("observers.js"));
+
+/// `<html>`, `<head>` and `<body>`, which the parser puts around a fragment.
+const IMPLIED_ELEMENTS: usize = 3;
+/// This many elements with ids become nodes at the start, since most searches are for them.
+const MOST_READY_IDS: usize = 100;
+const LONGEST_FRAGMENT: usize = 2_000;
+/// These parse by rules that depend on where the fragment goes.
+const CONTEXTUAL_TAGS: [&str; 7] = ["<tr", "<td", "<th", "<tbody", "<html", "<head>", "<body"];
+
+pub(super) const MEMBERS: &[Member] = &[
+    Member::Scripts(&TREE, "$tree"),
+    Member::Scripts(&QUERY, "$query"),
+    Member::Scripts(&ATTRIBUTES, "$attributes"),
+    Member::Scripts(&ACTIVATION, "$activation"),
+    Member::Scripts(&NODES, "$nodes"),
+    Member::Scripts(&OBSERVERS, "$observers"),
+    intrinsic("$parseSelector", selector::parse),
+    intrinsic("$hasMarkup", |vm, _| Ok((!vm.surroundings.markup.is_empty()).into())),
+    intrinsic("$sharesPage", |vm, _| Ok(vm.surroundings.shares_globals.into())),
+    intrinsic("$markupAt", markup_at),
+    intrinsic("$markupWithIds", |vm, _| {
+        let elements = vm.surroundings.markup.iter().enumerate();
+        let named = elements.filter(|(_, element)| element.attribute("id").is_some());
+        let indices = named.take(MOST_READY_IDS).map(|(index, _)| index.into()).collect();
+        Ok(vm.new_array(indices).into())
+    }),
+    intrinsic("$findMarkup", find_markup),
+    intrinsic("$markupChildren", markup_children),
+    intrinsic("$parseFragment", parse_fragment),
+    intrinsic("$receiverName", receiver_name),
+];
+
+impl Vm<'_> {
+    /// Builds the DOM before a script that uses it can fork, so that it lies in the past that runs need not compare.
+    pub(in crate::host) fn prepare_page(&mut self, unit: u32) -> Completion<()> {
+        let globals = &self.program.units[unit as usize].code.globals;
+        if self.host == Host::Browser && globals.iter().any(|used| &*used.name == "document") {
+            self.get_named(id::GLOBAL.into(), "document")?;
+            for module in ["$query", "$attributes", "$listening"] {
+                self.get_named(id::INTRINSICS.into(), module)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `[tag, parent, attributes]`
+fn describe(vm: &mut Vm, element: &MarkupElement) -> Value {
+    let attributes = vm.alloc(None, Kind::Plain);
+    for (name, value) in &element.attributes {
+        let (key, value) = (vm.key(name), vm.string(value));
+        vm.put(attributes, key, value);
+    }
+    let parent = element.parent.map_or(Value::Undefined, |parent| f64::from(parent).into());
+    let row = vec![vm.string(&element.tag), parent, attributes.into()];
+    vm.new_array(row).into()
+}
+
+fn markup_at(vm: &mut Vm, call: &Call) -> Completion {
+    let index = vm.to_number(call.arg(0))? as usize;
+    let element = vm.surroundings.markup.get(index).cloned().ok_or(Abort::Unknown)?;
+    Ok(describe(vm, &element))
+}
+
+/// The indices of the wanted elements that the parser has reached.
+fn parsed_elements(vm: &mut Vm, wanted: impl Fn(&MarkupElement) -> bool) -> Completion {
+    vm.charge(vm.surroundings.markup.len() / 8)?;
+    let blocking = vm.running_script().filter(|&unit| vm.goal_of(unit) != Goal::Module);
+    let reached = blocking.map_or(u32::MAX, |unit| vm.program.units[unit as usize].code.functions[0].span.start);
+    let elements = vm.surroundings.markup.iter().enumerate();
+    let found = elements.filter(|(_, element)| element.start < reached && wanted(element));
+    let indices = found.map(|(index, _)| index.into()).collect();
+    Ok(vm.new_array(indices).into())
+}
+
+/// `$findMarkup(attribute, word)` narrows a search: to a tag if `attribute` is empty, and not at all if both are.
+fn find_markup(vm: &mut Vm, call: &Call) -> Completion {
+    let (attribute, word) = (vm.to_text(call.arg(0))?, vm.to_text(call.arg(1))?);
+    parsed_elements(vm, |element| match &*attribute {
+        "" => word.is_empty() || element.tag == *word,
+        name => element.attribute(name).is_some_and(|value| value.contains(&*word)),
+    })
+}
+
+fn markup_children(vm: &mut Vm, call: &Call) -> Completion {
+    let parent = vm.to_number(call.arg(0))? as u32;
+    parsed_elements(vm, |element| element.parent == Some(parent))
+}
+
+/// `$parseFragment(html)` describes its elements after the three implied ones, or is undefined if it is not plain.
+fn parse_fragment(vm: &mut Vm, call: &Call) -> Completion {
+    let Value::String(html) = call.arg(0) else { return Ok(Value::Undefined) };
+    let html = vm.text(html);
+    if html.len() > LONGEST_FRAGMENT || CONTEXTUAL_TAGS.iter().any(|tag| html.contains(tag)) {
+        return Ok(Value::Undefined);
+    }
+    vm.charge(html.len())?;
+    let pages = source::programs(&format!("<body>{html}"), FileKind::Html).map_err(|_| Abort::Unknown)?;
+    let elements = pages.iter().flat_map(|page| &page.markup).skip(IMPLIED_ELEMENTS);
+    let rows = elements.map(|element| describe(vm, element)).collect();
+    Ok(vm.new_array(rows).into())
+}
+
+/// `$receiverName()` is the variable or field on which the program is calling a method, if it is that simple.
+fn receiver_name(vm: &mut Vm, _: &Call) -> Completion {
+    let Some(place) = vm.user_place() else { return Ok(Value::Undefined) };
+    let source = vm.program.source(place.unit, place.span);
+    let receiver = source.split_once(".addEventListener").or_else(|| source.split_once(".on")).map(|parts| parts.0);
+    let is_path = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "_$.#".contains(c));
+    let name = receiver.map(|path| path.trim_end().trim_end_matches('?')).filter(is_path);
+    let name = name.and_then(|path| path.rsplit('.').next()).filter(|&name| name != "this").map(str::to_owned);
+    Ok(name.map_or(Value::Undefined, |name| vm.string(&name)))
+}

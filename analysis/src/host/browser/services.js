@@ -1,0 +1,58 @@
+// What a page can ask of its browser, where the answer is unknown but no code of the program runs meanwhile.
+
+const dialog = (type) => () => {
+  $passTime();
+  return type && $unknown(type);
+};
+
+// Layout decides when these call back, in the rendering step of some later frame.
+const layoutObserver = (name) =>
+  class {
+    #callback;
+
+    constructor(callback) {
+      this.#callback = $scheduled(callback);
+    }
+
+    observe() {
+      $escape(this.#callback, "task", "frame", name);
+    }
+
+    unobserve() {}
+
+    disconnect() {}
+
+    takeRecords() {
+      return $listLike([], true);
+    }
+
+    [$onEscape]() {
+      this.observe();
+    }
+  };
+
+const inputEvent = () =>
+  class extends $events.Event {
+    constructor(type, options) {
+      super(type, options);
+      for (const field of ["key", "code", "button", "clientX", "clientY"]) {
+        if (!$identical(options?.[field], undefined)) this[field] = options[field];
+      }
+    }
+  };
+
+const storage = () => $partial({ getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} }, "storage");
+
+return {
+  alert: dialog(undefined),
+  confirm: dialog("boolean"),
+  prompt: dialog("data"),
+  getComputedStyle: () => $unknown("object"),
+  localStorage: storage(),
+  sessionStorage: storage(),
+  ResizeObserver: layoutObserver("ResizeObserver"),
+  IntersectionObserver: layoutObserver("IntersectionObserver"),
+  MouseEvent: inputEvent(),
+  KeyboardEvent: inputEvent(),
+  PointerEvent: inputEvent(),
+};

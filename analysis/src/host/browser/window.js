@@ -1,0 +1,118 @@
+// The window as an event target: errors, rejections and the page's lifecycle.
+
+const { EventTarget, atOnce, dispatch, drainingBetween, hostEvent, eventState, newTargetState, setHandler } = $events;
+
+const PARSER = 0;
+const STATES = ["loading", "interactive", "complete"];
+const TROUBLE = { __proto__: null, error: true, unhandledrejection: true, rejectionhandled: true };
+const LIFECYCLE = { __proto__: null, DOMContentLoaded: true, load: true, readystatechange: true, pageshow: true };
+
+// `stage` is undefined until the program asks, so that a page that never does has no lifecycle tasks to race with.
+const page = { stage: undefined, document: undefined, reporting: false };
+
+function listening(target, listener) {
+  const { type, callback } = listener;
+  if (LIFECYCLE[type]) return followLifecycle();
+  if (target !== state || !(TROUBLE[type] || type === "message")) return $listening.share(target, listener, target === state ? "window" : "document");
+  if (TROUBLE[type]) $setHooks(hooks);
+  if (type === "message" && !$mentions("postMessage(")) $escape(callback, "apart", "message", "message on window");
+  else $offer(callback, `${type} on window`);
+}
+
+const state = newTargetState(globalThis, { listening });
+
+function* atDocument(type, bubbles) {
+  if (page.document) yield* dispatch(page.document, hostEvent(type, { bubbles }), [state]);
+  else yield* dispatch(newTargetState($unknown("object")), hostEvent(type, { bubbles }), [state]);
+}
+
+function* finishParsing() {
+  page.stage = 1;
+  yield* atDocument("readystatechange", false);
+}
+
+function* finishLoading() {
+  page.stage = 2;
+  yield* atDocument("readystatechange", false);
+  for (const type of ["load", "pageshow"]) {
+    const event = hostEvent(type);
+    eventState(event).origin = page.document?.target;
+    yield* dispatch(state, event);
+  }
+}
+
+function followLifecycle() {
+  // A function's own timeline can start at any stage, whatever an earlier one saw.
+  if (page.stage !== undefined && page.resumed === $isResumed()) return;
+  page.resumed = $isResumed();
+  const known = $readyState();
+  const steps = [finishParsing, () => atDocument("DOMContentLoaded", true), finishLoading];
+  const done = known === undefined ? 3 - $choose(4) : known === "loading" ? 0 : 1;
+  page.stage = [0, 1, 1, 2][done];
+  for (let step = done; step < steps.length; step++) {
+    const next = steps[step];
+    $task("event", () => drainingBetween("event", next()), PARSER, undefined, 0.5);
+  }
+}
+
+function readyState() {
+  const known = $readyState();
+  if (known !== undefined) {
+    followLifecycle();
+    return known;
+  }
+  if (page.stage === undefined && !$isResumed() && !$mentions("DOMContentLoaded", "load'", 'load"', "onload")) return $unknown("string");
+  followLifecycle();
+  return STATES[page.stage];
+}
+
+function reportException(error) {
+  if (page.reporting) return true;
+  const isPlain = !$isUnknown(error) && error instanceof Error && error.constructor === Error;
+  const message = isPlain ? `Uncaught Error: ${error.message}` : $unknown("string");
+  const event = hostEvent("error", { cancelable: true }, { error, message });
+  eventState(event).handlerArguments = [message, $unknown("string"), $unknown("number"), $unknown("number"), error];
+  page.reporting = true;
+  atOnce(dispatch(state, event));
+  page.reporting = false;
+  return true;
+}
+
+// Each announcement waits for the microtasks of the one before.
+const announcements = [];
+
+function* announceAll() {
+  for (let index = 0; index < announcements.length; index++) yield* dispatch(state, announcements[index]);
+  announcements.length = 0;
+}
+
+function announce(type, promise, reason) {
+  if ($append(announcements, hostEvent(type, { cancelable: true }, { promise, reason })) === 0) {
+    $followUp("event", () => drainingBetween("event", announceAll()));
+  }
+  return true;
+}
+
+const hooks = {
+  uncaughtException: reportException,
+  unhandledRejection: (reason, promise) => announce("unhandledrejection", promise, reason),
+  rejectionHandled: (promise, reason) => announce("rejectionhandled", promise, reason),
+};
+
+const { addEventListener, removeEventListener, dispatchEvent } = EventTarget.prototype;
+
+return {
+  addEventListener,
+  removeEventListener,
+  dispatchEvent,
+  reportError: (error) => void reportException(error),
+  $window: {
+    state,
+    listening,
+    readyState,
+    adopt(document) {
+      page.document = document;
+    },
+    setHandler: (type, callback) => setHandler(state, type, callback),
+  },
+};
