@@ -16,7 +16,7 @@ const MOST_STEPS_IN_A_RUN: usize = 1_500;
 pub fn record_runs(vm: &mut Vm, start: &State, lines: &LineIndex, steps_left: &mut usize) -> Vec<RecordedRun> {
     let mut runs: Vec<RecordedRun> = Vec::new();
     let mut pending = VecDeque::from([Answers::new()]);
-    vm.crowding.thinning = Thinning::Never;
+    (vm.crowding.thinning, vm.sketching) = (Thinning::Never, false);
     for _ in 0..MOST_ATTEMPTS {
         let Some(replay) = pending.pop_front().filter(|_| runs.len() < MOST_RUNS && *steps_left > 0) else { break };
         let fixed = replay.len();

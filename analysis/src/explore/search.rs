@@ -50,20 +50,33 @@ impl Remains {
 }
 
 pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, Error> {
-    let mut thinning = Thinning::Cautious;
+    let (mut thinning, mut sketching) = (Thinning::Cautious, false);
     loop {
-        vm.crowding = Crowding { thinning, ..Crowding::default() };
+        (vm.crowding, vm.sketching) = (Crowding { thinning, ..Crowding::default() }, sketching);
         vm.unknowns.common = None;
         vm.set_budget(budget);
         if let Some(explored) = search(vm, start, budget)? {
+            vm.sketching = false;
             return Ok(explored);
         }
-        let is_small = vm.crowding.thinned && vm.crowding.largest <= 4 && vm.budget.segments > budget.segments * 3 / 4;
-        thinning = if thinning == Thinning::Cautious && is_small { Thinning::Never } else { Thinning::Forced };
+        let is_cheap = vm.budget.segments > budget.segments * 7 / 8;
+        (thinning, sketching) = match thinning {
+            Thinning::Cautious if is_cheap && vm.crowding.thinned && vm.crowding.largest <= 4 => (Thinning::Never, false),
+            Thinning::Cautious | Thinning::Never if vm.crowding.largest > 1 => (Thinning::Forced, false),
+            _ => (Thinning::Forced, true),
+        };
     }
 }
 
-/// `None` where concurrent events call for another kind of thinning.
+/// Whether a search has forked so much that a coarser one is the better use of what time remains.
+fn is_out_of_hand(vm: &Vm, budget: Budget, halt: Option<&Halt>) -> bool {
+    let forks = budget.segments - vm.budget.segments;
+    let ran_out = matches!(halt, Some(Halt::Cut(Stop { reason, .. })) if !matches!(reason, StopReason::Unsupported(_)));
+    let has_unknowns = vm.state.event_loop.used_unseen_code || vm.crowding.largest > 1;
+    !vm.sketching && has_unknowns && (forks > budget.segments / 2 || ((ran_out || vm.budget.steps < 0) && forks > 20))
+}
+
+/// `None` where another kind of search is called for.
 fn search(vm: &mut Vm, start: &State, budget: Budget) -> Result<Option<Explored>, Error> {
     let mut frontier = Frontier::new(start.clone());
     let mut stop: Option<Stop> = None;
@@ -83,9 +96,8 @@ fn search(vm: &mut Vm, start: &State, budget: Budget) -> Result<Option<Explored>
             segment =
                 finished.next_answers().map(|replay| Segment { replay, drawn: finished.drawn, ..Segment::default() });
             vm.budget.segments -= 1;
-            frontier.hurried = vm.budget.segments < budget.segments * 7 / 8;
-            let may_thin_more = vm.crowding.thinning != Thinning::Forced && vm.crowding.largest > 1;
-            if may_thin_more && vm.budget.segments < budget.segments / 2 {
+            frontier.hurried = vm.sketching || vm.budget.segments < budget.segments * 7 / 8;
+            if is_out_of_hand(vm, budget, halt.as_ref()) {
                 return Ok(None);
             }
             let to = match halt {

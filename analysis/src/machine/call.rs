@@ -219,6 +219,11 @@ impl Vm<'_> {
                         .error(ErrorKind::Type, &format!("Class constructor {name} cannot be invoked without 'new'"));
                     return self.deliver(then, Err(abort));
                 }
+                if self.may_skip_call(&code, callee)? {
+                    let call = self.pop_call(callee, argc, None);
+                    let result = self.skip_call(&call);
+                    return self.deliver(then, result);
+                }
                 return self.enter(code, callee, argc, None, then);
             }
             &Kind::Native { native, .. } => {

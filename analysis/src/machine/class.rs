@@ -265,7 +265,11 @@ impl Vm<'_> {
         if op == Op::HasPrivate {
             std::mem::swap(&mut target, &mut name);
         }
-        let key = self.to_key(name)?;
+        let key = match (self.to_key(name), written) {
+            (Err(Abort::Unknown), Some(value)) => return self.set_unknown_key(target, name, value).map(|()| value),
+            (Err(Abort::Unknown), None) => return self.get_unknown_key(target),
+            (key, _) => key?,
+        };
         let object = match (target, written) {
             (Value::Object(object), _) => object,
             (Value::Unknown(_), Some(value)) => return self.set(target, key, value).map(|()| value),

@@ -100,6 +100,8 @@ pub struct Vm<'a> {
     refuelled: bool,
     prints_left_at_last_look: i64,
     pub crowding: Crowding,
+    /// The timeline has too many runs, so whatever does not bear on its prints is given up.
+    pub sketching: bool,
     pub step_log: Option<Box<StepLog>>,
 
     exception: Value,
@@ -140,6 +142,7 @@ impl<'a> Vm<'a> {
             refuelled: false,
             prints_left_at_last_look: 0,
             crowding: Crowding::default(),
+            sketching: false,
             step_log: None,
             exception: Value::Undefined,
             thrown_at: None,

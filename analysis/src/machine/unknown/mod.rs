@@ -7,6 +7,7 @@ mod failure;
 mod invoke;
 mod long_loop;
 mod repeat;
+mod sketch;
 mod test;
 
 use std::collections::hash_map::Entry;
