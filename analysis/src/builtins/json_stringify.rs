@@ -88,7 +88,8 @@ impl Writer {
                 _ => {}
             }
         }
-        if let Some(replacer) = self.replacer {
+        // An unknown value goes to the replacer below, as unseen code would give it: each answer could nest further.
+        if let Some(replacer) = self.replacer.filter(|_| !value.is_unknown()) {
             let args = [vm.key_value(key), value];
             value = vm.call(replacer, holder.into(), &args)?;
         }
@@ -113,7 +114,7 @@ impl Writer {
             // The replacer would be called for whatever is inside.
             Value::Object(_) | Value::Unknown(_) => {
                 self.out.unknown = true;
-                self.replacer.filter(|_| vm.may_be_object(value)).map_or(Ok(()), |replacer| vm.lose_track(replacer))
+                self.replacer.map_or(Ok(()), |replacer| vm.lose_track(replacer))
             }
             _ => self.out.push_value(vm, value),
         }

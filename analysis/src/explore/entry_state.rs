@@ -63,7 +63,7 @@ impl Legacy {
             let mut changed: Vec<ObjId> = remains.states.iter().flat_map(|state| state.heap.dirty()).copied().collect();
             changed.sort_unstable();
             changed.dedup();
-            for id in changed.into_iter().filter(|&id| matches!(remains.states[index].heap[id].kind, Kind::Cell(_))) {
+            for id in changed.into_iter().filter(|&id| cell_in(&remains.states[index].heap, id).is_some()) {
                 let others = remains.states.iter().enumerate().filter(|(other, _)| *other != index);
                 others.for_each(|(_, other)| reconcile_cells(&mut vm.state.heap, id, &other.heap, id, 0));
                 if remains.partial {
@@ -179,7 +179,8 @@ fn owner_of(vm: &Vm, function: ObjId) -> Option<ObjId> {
 }
 
 fn cell_in(heap: &Heap, id: ObjId) -> Option<Cell> {
-    if let Kind::Cell(cell) = heap[id].kind { Some(cell) } else { None }
+    // A run that was cut short may not have come as far.
+    if let Kind::Cell(cell) = (id.index() < heap.len()).then(|| &heap[id].kind)? { Some(*cell) } else { None }
 }
 
 fn doubt_cell(heap: &mut Heap, id: ObjId) {

@@ -112,13 +112,9 @@ impl Frontier {
             (vm.state.event_loop.jobs_run, vm.state.frames.iter().take(32).map(|frame| frame.pc).collect::<Vec<_>>());
         let mut signature = Signature::of(vm, &self.changed);
         let at_this_point = self.waiting.range((progress.clone(), 0)..=(progress.clone(), u32::MAX));
-        if !progress.1.is_empty()
-            && at_this_point.count() >= MOST_WAITING_AT_A_POINT
-            && !signature.plain_data.is_empty()
-        {
-            for &object in &signature.plain_data {
-                vm.object_mut(object).flags |= Flags::OPEN;
-            }
+        let is_crowded = !progress.1.is_empty() && at_this_point.count() >= MOST_WAITING_AT_A_POINT;
+        if (is_crowded || vm.sketching) && !signature.plain_data.is_empty() {
+            signature.plain_data.iter().for_each(|&object| vm.object_mut(object).flags |= Flags::OPEN);
             signature = Signature::of(vm, &self.changed);
         }
         let mut variants = self.shapes.remove(&signature.shape).unwrap_or_default();

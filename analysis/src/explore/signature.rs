@@ -9,10 +9,14 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::quality::{FixedState, FoldHasher};
 use rustc_hash::FxHashMap;
 
+use crate::builtins::id;
 use crate::machine::{
     Flags, Frame, Kind, ObjId, Operand, Origin, Outcome, Reference, Slot, State, Strings, Types, UnknownId, Unknowns,
     Value, Vm,
 };
+
+/// Data with more values in it than this takes too long to examine at every fork.
+const LARGEST_PLAIN_DATA: u32 = 128;
 
 pub struct Signature {
     pub shape: u64,
@@ -21,7 +25,7 @@ pub struct Signature {
     pub facts: Vec<u64>,
     /// The same, in the order of the state's own lists.
     all_facts: Vec<u64>,
-    /// Arrays and records that hold no objects.
+    /// Arrays and records that hold nothing but more of the same.
     pub plain_data: Vec<ObjId>,
 }
 
@@ -68,6 +72,7 @@ impl Signature {
             numbers: FxHashMap::default(),
             queue: Vec::new(),
             names: FxHashMap::default(),
+            forgotten: FxHashMap::default(),
             leaves: Vec::new(),
             plain_data: Vec::new(),
             work: 0,
@@ -144,6 +149,8 @@ struct Reader<'a> {
     queue: Vec<ObjId>,
     /// An unknown is named after the place where it is first met.
     names: FxHashMap<u32, u64>,
+    /// So is open data.
+    forgotten: FxHashMap<u32, u64>,
     leaves: Vec<Leaf>,
     plain_data: Vec<ObjId>,
     work: usize,
@@ -247,6 +254,7 @@ impl Reader<'_> {
                 let unknown = self.unknowns.get(id);
                 hash((self.name(id, Some(place)), unknown.types))
             }
+            Value::Object(id) if id.index() >= self.opaque => *self.forgotten.entry(id.index()).or_insert(hash((10, place))),
             _ => self.known_token(value).unwrap_or_default(),
         }
     }
@@ -272,6 +280,8 @@ impl Reader<'_> {
             Value::Number(_) if !exact => Types::NUMBER,
             Value::String(_) if !exact => Types::STRING,
             Value::BigInt(_) if !exact => Types::SYMBOL_OR_BIG_INT,
+            // Nothing can be read from it, so it is as good as an unknown.
+            Value::Object(id) if !exact && self.is_forgotten(id) => Types::OBJECT | Types::NOT_THENABLE,
             _ => return value.hash(self),
         };
         self.work += 1;
@@ -297,21 +307,52 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether an object is an array or record with no function, promise, timer or instance anywhere in it.
+    fn is_plain_data(&self, id: ObjId) -> bool {
+        self.is_plain_within(id.into(), &mut { LARGEST_PLAIN_DATA })
+    }
+
+    fn is_plain_within(&self, value: Value, room: &mut u32) -> bool {
+        let Some(left) = room.checked_sub(1) else { return false };
+        *room = left;
+        let (id, object) = match value {
+            Value::Object(id) => (id, &self.state.heap[id]),
+            Value::Unknown(id) => return !matches!(self.unknowns.get(id).origin, Origin::Handle(_)),
+            _ => return true,
+        };
+        let items = match &object.kind {
+            Kind::Plain if object.proto == Some(id::OBJECT_PROTO) => &[][..],
+            Kind::Array(items) => items,
+            _ => return false,
+        };
+        let mut fields = object.properties.entries().iter();
+        id.index() >= id::COUNT
+            && !object.flags.intersects(Flags::INTERNAL | Flags::PARTIAL)
+            && items.iter().all(|&item| self.is_plain_within(item, room))
+            && fields.all(|field| matches!(field.1.slot, Slot::Data(value) if self.is_plain_within(value, room)))
+    }
+
+    fn is_forgotten(&self, id: ObjId) -> bool {
+        self.state.heap[id].flags.contains(Flags::OPEN) && self.is_plain_data(id)
+    }
+
     fn read_object(&mut self, id: ObjId) {
         let state = self.state;
         let object = &state.heap[id];
         let (open, exact) = (object.flags.contains(Flags::OPEN), object.flags.contains(Flags::INTERNAL));
         self.work += 4;
-        // Two runs may differ in whether they have looked at a function's name.
-        (object.proto, object.flags - Flags::UNFURNISHED, std::mem::discriminant(&object.kind)).hash(self);
-        let mut holds_objects = !matches!(object.kind, Kind::Plain | Kind::Array(_));
+        // What releasing a function or an object has done to the state shows elsewhere.
+        let marks = match object.kind {
+            Kind::Promise(_) | Kind::Timer(_) | Kind::Cell(_) => Flags::empty(),
+            _ => Flags::ESCAPED | Flags::EXPOSED,
+        };
+        (object.proto, object.flags - marks, std::mem::discriminant(&object.kind)).hash(self);
         match &object.kind {
             Kind::Cell(_) | Kind::Array(_) if open => {}
             Kind::Cell(cell) => self.read_value(cell.value, Location::Cell(id), exact),
             Kind::Array(items) => {
                 items.len().hash(self);
                 for (position, &item) in items.iter().enumerate() {
-                    holds_objects |= matches!(item, Value::Object(_));
                     self.read_value(item, Location::Element(id, position), exact && item != Value::Undefined);
                 }
             }
@@ -330,20 +371,16 @@ impl Reader<'_> {
         for (position, (key, property)) in object.properties.entries().iter().enumerate() {
             let is_model_state = matches!(key, crate::machine::Key::Symbol(symbol) if state.heap[*symbol].flags.contains(Flags::INTERNAL));
             match property.slot {
-                Slot::Data(value) if open && !is_model_state && !matches!(value, Value::Object(_)) => {}
+                Slot::Data(value) if open && !is_model_state && value.as_object().is_none_or(|inner| self.is_plain_data(inner)) => {}
                 Slot::Data(value) => {
-                    holds_objects |= matches!(value, Value::Object(_));
                     (key, property.attributes).hash(self);
                     self.read_value(value, Location::Property(id, position), exact || is_model_state);
                 }
-                _ => {
-                    holds_objects = true;
-                    (key, property).hash(self);
-                }
+                _ => (key, property).hash(self),
             }
         }
         self.shape.write_u8(0);
-        if !holds_objects && !open && !exact && id.index() >= state.inherited {
+        if !open && id.index() >= state.inherited && self.is_plain_data(id) {
             self.plain_data.push(id);
         }
     }

@@ -326,7 +326,7 @@ impl Vm<'_> {
             if delivery.inline || self.state.made_resolver { self.reach_of(function)? } else { Reach::default() };
         let writes = !reach.assigned.is_empty() || !reach.touched.is_empty();
         let is_ordered = delivery.once || matches!(delivery.order, Order::Ranked { .. });
-        let wanted = reach.settles || needs_host || (delivery.inline && (writes || is_ordered));
+        let wanted = reach.settles || needs_host || (delivery.inline && !self.sketching && (writes || is_ordered));
         let once = delivery.once || (reach.settles && !writes && !code.is_some_and(|code| self.holds_print(code)));
         let inline = wanted && self.await_unseen_call(function, delivery, once, reach.settles);
         if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {

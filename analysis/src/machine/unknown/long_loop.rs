@@ -4,13 +4,17 @@
 
 use super::Types;
 use crate::bytecode::{BinaryOp, Loop, Op, UnaryOp, Usage};
-use crate::machine::{Completion, Frame, Value, Vm};
+use crate::machine::{Completion, Frame, Pause, Value, Vm};
 
 const SEARCHED_FRAMES: usize = 16;
 
 impl Vm<'_> {
     /// Called now and then, between instructions.
     pub(in crate::machine) fn shorten_long_loop(&mut self) -> Completion<()> {
+        // This depends on the budget, so it must not happen in a segment that may be replayed.
+        if self.nesting > 0 || !self.segment.taken.is_empty() || !self.segment.replay.is_empty() {
+            return Ok(());
+        }
         // A loop that prints is better shown by its first numbers.
         if std::mem::replace(&mut self.prints_left_at_last_look, self.budget.prints) != self.budget.prints {
             return Ok(());
@@ -29,6 +33,7 @@ impl Vm<'_> {
         let Some((base, counter)) = counters.next() else { return Ok(()) };
         let unknown = self.unknown(Types::NUMBER);
         self.state.event_loop.pass_unknown_time();
+        self.pause(Pause::Probe);
         match counter {
             Op::GetCell(slot) => self.write_cell(Self::made(self.state.stack[(base + slot) as usize])?, unknown)?,
             Op::GetLocal(slot) => self.state.stack[(base + slot) as usize] = unknown,
