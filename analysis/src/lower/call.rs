@@ -80,8 +80,11 @@ impl Lowerer {
     }
 
     fn chain_object(&mut self, member: &MemberExpr, optional: bool, using: Use, chain: &mut Chain) {
+        if let MemberProp::Computed(index) = &member.prop {
+            self.expect_arguments_from(&member.obj, &index.expr);
+        }
         match &*member.obj {
-            // Its length says nothing of the parameters.
+            // `arguments.length` says nothing of the parameters.
             Expr::Ident(name) if member.prop.is_ident_with("length") => self.load_name(&name.sym, using.usage()),
             object => self.chain_value(object, using, chain),
         }
@@ -172,7 +175,10 @@ impl Lowerer {
                 self.unsupported("eval");
             }
             _ if first.as_ident().is_some_and(|name| self.is_arguments_object(&name.sym)) => {
-                self.note_arguments_elements(writes_first_argument(callee));
+                match (borrowed_method(callee), arguments.get(1)) {
+                    (Some("slice"), Some(start)) => self.expect_arguments_from(first, &start.expr),
+                    _ => self.note_arguments_elements(writes_first_argument(callee)),
+                }
             }
             _ => {}
         }
@@ -323,14 +329,17 @@ fn is_reading_method(name: &Atom) -> bool {
     NAMES.binary_search(&name.as_str()).is_ok()
 }
 
-/// `[].shift.call`, `Object.defineProperty` and their like.
+/// The `slice` of `[].slice.call`.
+fn borrowed_method(callee: &Expr) -> Option<&str> {
+    let member = as_member(callee).filter(|it| it.prop.is_ident_with("call") || it.prop.is_ident_with("apply"))?;
+    as_member(&member.obj).and_then(member_name).map(Atom::as_str)
+}
+
 fn writes_first_argument(callee: &Expr) -> bool {
-    let Some(member) = as_member(callee) else { return false };
-    match member_name(member).map(Atom::as_str) {
-        Some("call" | "apply") => matches!(
-            as_member(&member.obj).and_then(member_name).map(Atom::as_str),
+    let method = as_member(callee).and_then(member_name).map(Atom::as_str);
+    matches!(method, Some("defineProperty" | "defineProperties" | "assign" | "set"))
+        || matches!(
+            borrowed_method(callee),
             Some("shift" | "unshift" | "splice" | "reverse" | "sort" | "fill" | "copyWithin")
-        ),
-        name => matches!(name, Some("defineProperty" | "defineProperties" | "assign" | "set")),
-    }
+        )
 }

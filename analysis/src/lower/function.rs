@@ -219,10 +219,10 @@ impl Lowerer {
         let frame = self.frame();
         let evidence = std::mem::take(&mut frame.arguments_use);
         let is_mapped = !frame.strict && parameters.iter().all(|parameter| matches!(parameter, Parameter::Name(_)));
-        if !is_mapped || frame.function.arguments_slot.is_none() {
+        let Some(lowest) = evidence.lowest_index.filter(|&lowest| is_mapped && lowest < parameters.len()) else {
             return;
-        }
-        let slots = frame.function.slots[..parameters.len()].to_vec();
+        };
+        let slots = frame.function.slots[lowest..parameters.len()].to_vec();
         let usage: Usage = slots.into_iter().flatten().map(|id| self.binding(id).usage).collect();
         if usage.contains(Usage::ASSIGNED) || (evidence.is_written && usage.contains(Usage::READ)) {
             let refusal = Op::Unsupported(self.string(&"arguments".into()));

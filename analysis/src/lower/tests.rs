@@ -111,6 +111,7 @@ fn arguments_is_refused_only_where_aliasing_shows() {
     assert!(is_refused("function f(a) { arguments[0] = 1; return a; }"));
     assert!(is_refused("function f(a) { [].shift.call(arguments); return a; }"));
     assert!(!is_refused("function f(a) { a = 1; return arguments.length; }"));
+    assert!(!is_refused("function f(a) { a = arguments[1]; return [].slice.call(arguments, 1); }"));
     assert!(!is_refused("function f(a) { return g(a, arguments); }"));
     assert!(!is_refused("function f(a) { 'use strict'; a = 1; return arguments[0]; }"));
 }

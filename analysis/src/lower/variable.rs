@@ -1,7 +1,7 @@
 //! Reading and writing variables, across closures where needed.
 
 use swc_atoms::{Atom, atom};
-use swc_ecma_ast::Ident;
+use swc_ecma_ast::{Expr, Ident, Lit};
 
 use super::scope::{Meaning, Role};
 use super::{BindingId, Lowerer};
@@ -40,6 +40,10 @@ impl Implicit {
 pub(super) struct ArgumentsUse {
     /// Placeholders in the function, before each use that can reach an element.
     pub positions: Vec<u32>,
+    /// The lowest index that any use can reach.
+    pub lowest_index: Option<usize>,
+    /// The lowest index that the next use can reach, where the syntax around it says.
+    pub next_lowest_index: usize,
     pub in_arrow: bool,
     pub is_written: bool,
 }
@@ -101,10 +105,22 @@ impl Lowerer {
         !is_shadowed && (depth > 0 || self.goal == Goal::CommonJs)
     }
 
+    /// Notes that `operand`, if it is `arguments`, is about to be read only from a literal index on.
+    pub(super) fn expect_arguments_from(&mut self, operand: &Expr, index: &Expr) {
+        if let (Expr::Ident(name), Expr::Lit(Lit::Num(index))) = (operand, index)
+            && self.is_arguments_object(&name.sym)
+        {
+            let depth = self.this_depth();
+            self.frames[depth].arguments_use.next_lowest_index = index.value as usize;
+        }
+    }
+
     pub(super) fn note_arguments_elements(&mut self, is_written: bool) {
         let (depth, position) = (self.this_depth(), self.position());
         let in_arrow = depth < self.frames.len() - 1;
         let evidence = &mut self.frames[depth].arguments_use;
+        let index = std::mem::take(&mut evidence.next_lowest_index);
+        evidence.lowest_index = Some(evidence.lowest_index.map_or(index, |lowest| lowest.min(index)));
         evidence.is_written |= is_written;
         evidence.in_arrow |= in_arrow;
         if !in_arrow {

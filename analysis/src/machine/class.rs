@@ -205,6 +205,9 @@ impl Vm<'_> {
     ) -> Completion<()> {
         let id = Self::made(function)?;
         let private = self.is_private(key);
+        if private && kind == MethodKind::Method && self.object(object).properties.get(key).is_some() {
+            return Err(self.type_error());
+        }
         if self.closure(id).is_some_and(|closure| closure.home.is_none()) {
             self.closure_mut(function)?.home = Some(object);
         }

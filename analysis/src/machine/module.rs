@@ -200,6 +200,10 @@ impl Vm<'_> {
     }
 
     pub(super) fn get_import(&mut self, module: Value, name: Key) -> Completion {
+        // In a cycle, a hoisted function can run before its file's imports.
+        if module == Value::Hole {
+            return Ok(self.unknown(Types::ANY));
+        }
         let is_namespace = matches!(self.kind_of(module), Some(Kind::Namespace));
         if name == self.key("*") || (name == name::DEFAULT && !is_namespace) {
             return Ok(module);
