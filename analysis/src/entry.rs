@@ -17,7 +17,7 @@ const MOST_RECORDED_STEPS: usize = 12_000;
 /// Predicts a file's output, and finds its pitfalls if asked to.
 pub fn analyze(request: &Request) -> Result<Report, Error> {
     let (simulations, imports) = simulate(request)?;
-    let mut report = report::summarize(request, &simulations);
+    let mut report = report::summarize(request, if request.options.findings_only { &[] } else { &simulations });
     if request.options.find_pitfalls {
         report.findings = rules::findings(request, &simulations);
     }
@@ -85,14 +85,13 @@ pub(crate) fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBu
 
 fn simulate_with(request: &Request, on_timeline: &mut OnTimeline) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
     let (mut simulations, mut imports) = (Vec::new(), Vec::new());
-    let text = request.text.into();
     let is_markdown = request.kind == FileKind::Markdown;
     for program in source::programs(request.text, request.kind)? {
         if is_markdown && request.options.focus.is_some_and(|focus| !focus.touches(program.span)) {
             continue;
         }
         match load::program(request, program) {
-            Ok(loaded) => simulations.push(explore::simulate(request, &text, loaded, &mut imports, on_timeline)?),
+            Ok(loaded) => simulations.extend(explore::simulate(request, loaded, &mut imports, on_timeline)?),
             // A tutorial's fences are often fragments.
             Err(Error::Syntax { .. }) if is_markdown => {}
             Err(error) => return Err(error),

@@ -44,6 +44,8 @@ pub struct Options {
     pub hints: HintOptions,
     /// Look for pitfalls, which also simulates functions that never print.
     pub find_pitfalls: bool,
+    /// With `find_pitfalls`: no timelines or hints are wanted, so only code that a rule could fire on is simulated.
+    pub findings_only: bool,
     /// Only hints within this span are wanted. They equal those of a whole analysis.
     pub focus: Option<Span>,
 }
@@ -59,6 +61,7 @@ impl Default for Options {
             locale: Locale::English,
             hints: HintOptions::default(),
             find_pitfalls: false,
+            findings_only: false,
             focus: None,
         }
     }

@@ -61,6 +61,7 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
         return Err(vm.error(ErrorKind::Type, "Promise constructor cannot be invoked without 'new'"));
     }
     let executor = vm.require_callable(call.arg(0))?;
+    vm.observe_executor(executor);
     let proto = vm.prototype_for(call.new_target, id::PROMISE_PROTO)?;
     let promise = vm.alloc(Some(proto), Kind::Promise(Promise::default()));
     let (functions, ticket) = vm.resolving_functions(promise);

@@ -10,10 +10,6 @@ function search(list, callback, thisArg, stopAt, found, missing) {
   return missing;
 }
 
-function visit(list, callback, thisArg) {
-  for (const item of list) $call(callback, thisArg, item, index(), list);
-}
-
 function unknownList(list) {
   $escape(list, "any");
   return $listLike([], true);
@@ -40,7 +36,7 @@ function sort(compare) {
 
 return {
   forEach(callback, thisArg) {
-    visit(this, callback, thisArg);
+    for (const item of this) $call(callback, thisArg, item, index(), this);
   },
   map(callback, thisArg) {
     const results = [];
@@ -52,7 +48,7 @@ return {
     return $listLike([], true);
   },
   filter(callback, thisArg) {
-    visit(this, callback, thisArg);
+    for (const item of this) $call(callback, thisArg, item, index(), this);
     return unknownList(this);
   },
   some(callback, thisArg) {

@@ -1,10 +1,12 @@
 //! Lowered code: plain data that one process can share between analyses and threads.
 
 mod op;
+mod query;
 
 use std::ops::Range;
 
 pub use op::*;
+pub use query::Variable;
 use swc_atoms::Atom;
 
 use crate::Span;

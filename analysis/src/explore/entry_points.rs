@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::entry_state::{self, Instance, Legacy};
 use super::search::{self, Explored};
 use crate::bytecode::{FunctionKind, Usage};
-use crate::machine::{Budget, CodeId, Halt, Segment, Timing, Vm};
+use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
 use crate::trace::{Destination, Edge, Event, FunctionRef, Graph, SiteRef, Stop, StopReason, TimelineTrace};
 use crate::{Error, Span};
 
@@ -35,6 +35,7 @@ struct Planner<'v, 'a> {
 pub fn explore_functions(
     vm: &mut Vm,
     top_level: Explored,
+    interests: Option<&[Interest]>,
     on_timeline: &mut super::OnTimeline,
 ) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
     let Explored { graph, complete, remains, .. } = top_level;
@@ -44,6 +45,7 @@ pub fn explore_functions(
             (1..vm.program.units[unit as usize].code.functions.len() as u32)
                 .map(move |index| FunctionRef { unit, index })
         })
+        .filter(|at| interests.is_none_or(|interests| interests[at.unit as usize].functions[at.index as usize]))
         .map(|at| vm.program.code_id(at))
         .collect();
     let mut planner = Planner {

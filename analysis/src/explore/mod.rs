@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::load::Loaded;
-use crate::machine::{Budget, State, Vm};
+use crate::machine::{Budget, Interest, State, Vm};
 use crate::source::Goal;
 use crate::trace::{FunctionRef, Graph, LoadedUnit, Simulation, TimelineTrace, UnitOrigin};
 use crate::{Error, Request};
@@ -19,14 +19,22 @@ use crate::{Error, Request};
 /// Told of each timeline once it has been explored, with its starting state and its function.
 pub type OnTimeline<'a> = dyn FnMut(&mut Vm, &State, Option<FunctionRef>, &Graph) + 'a;
 
-/// `imports` gains the files that the program reads.
+/// `imports` gains the files that the program reads. `None` where only findings are wanted, and there can be none.
 pub fn simulate(
     request: &Request,
-    text: &Arc<str>,
     mut loaded: Loaded,
     imports: &mut Vec<PathBuf>,
     on_timeline: &mut OnTimeline,
-) -> Result<Simulation, Error> {
+) -> Result<Option<Simulation>, Error> {
+    let interests: Option<Vec<Interest>> =
+        request.options.findings_only.then(|| loaded.units.iter().map(|(unit, _)| Interest::of(request, unit)).collect());
+    if let Some(interests) = &interests {
+        if interests.iter().all(|interest| interest.functions.is_clear()) {
+            return Ok(None);
+        }
+        loaded.surroundings.leave_imports_unseen = !interests.iter().any(|interest| interest.needs_imports);
+    }
+    let text = &request.text.into();
     let (mut vm, top_level) = loop {
         let mut vm = machine_at_start(request, text, &loaded);
         let start = vm.state.clone();
@@ -39,19 +47,19 @@ pub fn simulate(
         }
         loaded.surroundings.leave_imports_unseen = true;
     };
-    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level, on_timeline)?;
+    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level, interests.as_deref(), on_timeline)?;
     let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
     imports.extend_from_slice(vm.imported_files());
     imports.sort();
     imports.dedup();
-    Ok(Simulation {
+    Ok(Some(Simulation {
         host: loaded.host,
         module_kind: loaded.module_kind,
         timelines: std::iter::once(top_level).chain(functions).collect(),
         units: std::mem::take(&mut vm.program.units),
         causes: std::mem::take(&mut vm.causes),
         whole,
-    })
+    }))
 }
 
 /// A machine that is about to run the program's first script.

@@ -74,6 +74,7 @@ pub struct Task {
 impl Vm<'_> {
     pub fn add_cause(&mut self, cause: Cause) -> Incidental<CauseId> {
         self.budget.bytes -= size_of::<Cause>() as i64;
+        self.observe_job(cause);
         self.causes.push(cause);
         Incidental(self.causes.len() as CauseId - 1)
     }

@@ -78,7 +78,7 @@ pub struct EventLoop {
     /// Unseen code may be keeping Node running.
     pub used_unseen_code: bool,
     pub jobs_run: u32,
-    jobs_in_drain: u32,
+    pub jobs_in_drain: u32,
     frames_run: u32,
 }
 

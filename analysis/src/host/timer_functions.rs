@@ -92,6 +92,7 @@ fn delay_of(vm: &mut Vm, argument: Value) -> Completion<Delay> {
     if vm.host != Host::Browser && argument != Value::Undefined {
         vm.warn_of_delay(number)?;
     }
+    vm.observe_delay(number);
     Ok(Delay::Known(match vm.host {
         Host::Browser => i64::from(to_int32(number).max(0)) * MS,
         _ if !(1.0..=f64::from(i32::MAX)).contains(&number) => MS,

@@ -55,6 +55,9 @@ impl Vm<'_> {
         for &promise in &handled_late {
             self.promise_mut(promise).reported = true;
         }
+        if self.host == Host::Browser && self.state.event_loop.hooks.is_none() {
+            unhandled.iter().for_each(|&promise| self.observe_unhandled(promise));
+        }
         let action = Action::AnnounceRejections([handled_late, unhandled].concat().into());
         let job = self.new_job(action, CauseKind::Callback, Queue::Event);
         if self.host != Host::Browser {
@@ -81,9 +84,12 @@ impl Vm<'_> {
                 if self.host == Host::Node {
                     return Err(self.halt(Halt::Dropped));
                 }
-            } else if !self.call_hook("unhandledRejection", &[error, id.into()])? && self.host == Host::Node {
-                self.thrown_at = at.map(|at| *at);
-                self.report_uncaught(error, true)?;
+            } else if !self.call_hook("unhandledRejection", &[error, id.into()])? {
+                self.observe_unhandled(id);
+                if self.host == Host::Node {
+                    self.thrown_at = at.map(|at| *at);
+                    self.report_uncaught(error, true)?;
+                }
             }
         }
         Ok(())
@@ -120,6 +126,9 @@ impl Vm<'_> {
         }
         let heard = self.call_hook("uncaughtException", &[error, from_promise.into()]);
         self.state.context = outer;
+        if heard == Ok(false) && !from_promise {
+            self.observe_uncaught(error, at, false);
+        }
         let error = match self.outcome_of(heard.map(Value::Bool))? {
             _ if self.host == Host::Browser => return Ok(()),
             Outcome::Fulfilled(Value::Bool(true)) => return Ok(()),

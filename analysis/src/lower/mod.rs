@@ -18,9 +18,9 @@ mod loops;
 mod module;
 mod pattern;
 mod scope;
-mod stack;
+pub(crate) mod stack;
 mod statement;
-mod syntax;
+pub(crate) mod syntax;
 #[cfg(test)]
 mod tests;
 mod typescript;

@@ -4,7 +4,7 @@ use crate::bytecode::{Op, Target};
 
 /// A jump is taken after the pops, without the pushes.
 #[derive(Clone, Copy)]
-pub(super) struct Effect {
+pub(crate) struct Effect {
     pub pops: u32,
     pub pushes: u32,
 }
@@ -15,7 +15,7 @@ impl Effect {
     }
 }
 
-pub(super) fn effect(op: Op) -> Effect {
+pub(crate) fn effect(op: Op) -> Effect {
     use Op::*;
     let (pops, pushes) = match op {
         Nop | MakeCell(_) | RenewCell(_) | ShareGlobal(_) | Jump(_) | LoopEnter(_) | LoopTurn(_) => (0, 0),
@@ -47,7 +47,7 @@ pub(super) fn effect(op: Op) -> Effect {
     Effect { pops, pushes }
 }
 
-pub(super) fn target(op: &mut Op) -> Option<&mut Target> {
+pub(crate) fn target(op: &mut Op) -> Option<&mut Target> {
     match op {
         Op::Jump(target)
         | Op::JumpIfFalse(target)

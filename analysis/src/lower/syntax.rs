@@ -4,7 +4,7 @@ use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
 /// Looks through parentheses and TypeScript's assertions.
-pub(super) fn bare(mut expr: &Expr) -> &Expr {
+pub(crate) fn bare(mut expr: &Expr) -> &Expr {
     while let Some(inner) = wrapped(expr) {
         expr = inner;
     }
@@ -25,7 +25,7 @@ fn wrapped(expr: &Expr) -> Option<&Expr> {
 }
 
 /// `a.b` or `a?.b`.
-pub(super) fn as_member(expr: &Expr) -> Option<&MemberExpr> {
+pub(crate) fn as_member(expr: &Expr) -> Option<&MemberExpr> {
     match bare(expr) {
         Expr::Member(member) => Some(member),
         Expr::OptChain(chain) => chain.base.as_member(),
@@ -34,7 +34,7 @@ pub(super) fn as_member(expr: &Expr) -> Option<&MemberExpr> {
 }
 
 /// The callee and the arguments of `f()` or `f?.()`.
-pub(super) fn as_call(expr: &Expr) -> Option<(&Expr, &[ExprOrSpread])> {
+pub(crate) fn as_call(expr: &Expr) -> Option<(&Expr, &[ExprOrSpread])> {
     match bare(expr) {
         Expr::Call(call) => Some((call.callee.as_expr()?, &call.args)),
         Expr::OptChain(chain) => chain.base.as_call().map(|call| (&*call.callee, &*call.args)),
@@ -117,7 +117,7 @@ pub(super) fn has_use_strict<'a>(statements: impl IntoIterator<Item = &'a Stmt>)
 }
 
 /// Visits the names that a pattern binds.
-pub(super) fn bound_names<'a>(pattern: &'a Pat, visit: &mut impl FnMut(&'a Ident)) {
+pub(crate) fn bound_names<'a>(pattern: &'a Pat, visit: &mut impl FnMut(&'a Ident)) {
     match pattern {
         Pat::Ident(name) => visit(&name.id),
         Pat::Array(array) => array.elems.iter().flatten().for_each(|element| bound_names(element, visit)),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::liveness::Liveness;
+use super::observe::Watch;
 use super::quick::{self, Quick};
 use super::{BigId, Key, Sharing, Value, Vm};
 use crate::Span;
@@ -30,6 +31,7 @@ pub struct Code {
     pub is_async: bool,
     /// A call needs only its arguments padded: no `arguments`, rest or class check.
     pub simple_call: bool,
+    pub(super) watch: Option<Box<Watch>>,
     pub(super) liveness: OnceCell<Liveness>,
 }
 
@@ -161,10 +163,12 @@ impl Vm<'_> {
             .map(|constant| if let Value::String(text) = constant { self.strings.key(*text) } else { Key::Index(0) })
             .collect();
         let is_class = matches!(function.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor);
+        let watch = self.plan_watch(at);
+        let blanked = watch.as_ref().map(|watch| watch.blank(&function.ops));
         let code = Rc::new(Code {
             id,
             at,
-            ops: quick::fuse(&function.ops, &constants, &keys),
+            ops: quick::fuse(blanked.as_ref().unwrap_or(&function.ops), &constants, &keys),
             constants,
             keys,
             params: function.params,
@@ -174,6 +178,7 @@ impl Vm<'_> {
             is_async: function.is_async,
             simple_call: !is_class && function.rest_slot.is_none() && function.arguments_slot.is_none(),
             unit: unit.clone(),
+            watch,
             liveness: OnceCell::new(),
         });
         self.program.linked[id.0 as usize] = Some(code.clone());

@@ -8,6 +8,7 @@ use crate::bytecode::ErrorKind;
 impl Vm<'_> {
     pub fn throw(&mut self, error: Value) -> Abort {
         self.thrown_at = self.user_place();
+        self.observe_throw(error);
         self.rethrow(error)
     }
 

@@ -52,6 +52,9 @@ impl Vm<'_> {
         let (code, base) = (frame.code.clone(), frame.base as usize);
         let op = code.function().ops[frame.pc as usize];
         frame.pc += 1;
+        if let Some(watch) = &code.watch {
+            self.observe_instruction(&code, watch, op);
+        }
         self.charge(3)?;
         let key = |constant: u32| code.keys[constant as usize];
         let local = |slot: u32| base + slot as usize;

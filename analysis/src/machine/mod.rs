@@ -18,6 +18,7 @@ mod liveness;
 mod module;
 pub mod name;
 mod object;
+mod observe;
 mod operator;
 mod promise;
 mod property;
@@ -42,6 +43,7 @@ pub use global::Surroundings;
 pub use heap::Heap;
 use num_bigint::BigInt;
 pub use object::*;
+pub use observe::Interest;
 pub use promise::{Capability, Handlers, Outcome, Promise, Reaction};
 pub use state::{Continuation, Doubts, Frame, State};
 pub use step_log::StepLog;
@@ -89,6 +91,7 @@ pub struct Vm<'a> {
     pub unknowns: Unknowns,
     pub causes: Vec<Cause>,
     pub handovers: Handovers,
+    observer: observe::Observer,
     imports: module::Imports,
     realm_size: u32,
 
@@ -132,6 +135,7 @@ impl<'a> Vm<'a> {
             unknowns: Unknowns::default(),
             causes: vec![crate::host::START],
             handovers: Handovers::default(),
+            observer: observe::Observer::default(),
             imports: module::Imports::default(),
             realm_size: heap.len(),
             state: State::new(heap),
@@ -157,6 +161,9 @@ impl<'a> Vm<'a> {
     }
 
     pub fn halt(&mut self, why: Halt) -> Abort {
+        if let Halt::End(Ending::Idle) = why {
+            self.observe_idle_end();
+        }
         self.halted = Some(why);
         Abort::Halt
     }

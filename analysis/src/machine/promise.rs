@@ -143,8 +143,9 @@ impl Vm<'_> {
         let promise = self.promise_mut(id);
         promise.outcome = Some(outcome);
         let (reactions, handled) = (std::mem::take(&mut promise.reactions), promise.handled);
-        if let Outcome::Rejected(_) = outcome {
+        if let Outcome::Rejected(error) = outcome {
             promise.rejected_at.0 = thrown_at.map(Box::new);
+            self.observe_rejection(id, error);
             if !handled {
                 self.track_rejection(id);
             }

@@ -124,6 +124,7 @@ impl Vm<'_> {
             }
             Continuation::Discard => drop(result?),
             Continuation::Executor { promise, ticket, push } => {
+                self.observe_executor_result(result);
                 if let rejected @ Outcome::Rejected(_) = self.outcome_of(result)? {
                     self.resolve_with_ticket(promise, ticket, rejected)?;
                 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::observe::Notes;
 use super::promise::Capability;
 use super::unknown::{Knowledge, LoopState};
 use super::{Code, Heap, Incidental, ObjId, Value};
@@ -27,6 +28,7 @@ pub struct State {
     pub made_closure: bool,
     pub made_resolver: bool,
     pub has_forked: bool,
+    pub notes: Option<Rc<Notes>>,
 }
 
 impl State {
@@ -44,6 +46,7 @@ impl State {
             made_closure: false,
             made_resolver: false,
             has_forked: false,
+            notes: None,
         }
     }
 }

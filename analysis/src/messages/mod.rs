@@ -19,6 +19,7 @@ macro_rules! messages {
 
 mod causes;
 mod order;
+mod pitfalls;
 mod queues;
 mod stops;
 

@@ -8,7 +8,7 @@ mod numbering;
 mod program;
 mod recording;
 mod sources;
-mod text;
+pub(crate) mod text;
 mod timelines;
 
 pub use data::*;

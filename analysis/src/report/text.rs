@@ -1,7 +1,7 @@
 //! Makes the user's text fit to show: one line, short, and inert in Markdown.
 
 /// At most `limit` characters, with each run of blanks and control characters as one space.
-pub(super) fn one_line(text: &str, limit: usize) -> String {
+pub(crate) fn one_line(text: &str, limit: usize) -> String {
     let words = text.split(is_blank).filter(|word| !word.is_empty());
     let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let mut line: String = characters.by_ref().take(limit).collect();

@@ -1,7 +1,11 @@
 //! What a simulation hands to numbering, hovers and rules: plain data, free of the machine.
 
+mod observation;
+
 use std::path::PathBuf;
 use std::sync::Arc;
+
+pub use observation::*;
 
 use crate::bytecode::Unit;
 use crate::{Host, ModuleKind, Queue, Span};
@@ -129,6 +133,8 @@ pub enum Event {
     },
     /// The run took one side of a fork.
     Chose(Choice),
+    /// Only where pitfalls are looked for.
+    Observed(Box<Observation>),
 }
 
 #[derive(Clone, Debug)]

@@ -129,6 +129,7 @@ enum Task {
 
 impl Vm<'_> {
     pub fn note_scheduled(&mut self, function: Value) {
+        self.observe_scheduled(function);
         if let Some(closure) = function.as_object().and_then(|function| self.closure(function)) {
             let code = closure.code;
             self.handovers.scheduled.insert(code);
@@ -316,6 +317,7 @@ impl Vm<'_> {
     }
 
     fn hand_over(&mut self, function: ObjId, delivery: &Delivery) -> Completion<()> {
+        self.observe_handover(function, delivery);
         let code = self.code_behind(function);
         let origin = code.map(|code| self.program.origin(code));
         let is_own = origin == Some(&UnitOrigin::Own);

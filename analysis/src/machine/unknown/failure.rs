@@ -29,6 +29,7 @@ impl Vm<'_> {
 
     /// Forks the case in which unseen code rejects this promise, and gives the error in that case.
     pub fn risk_rejection(&mut self, promise: ObjId, at: Option<Place>) -> Completion<Option<Value>> {
+        self.observe_risk_of_rejection(promise);
         if self.may_fork_failure() && self.rejection_may_be_seen(promise, 0) { self.fork_failure(at) } else { Ok(None) }
     }
 

@@ -157,7 +157,10 @@ impl Vm<'_> {
             }
             Outcome::Rejected(error) if self.state.unseen_error == Some(error) => Err(self.halt(Halt::Dropped)),
             // The caller may well catch it.
-            Outcome::Rejected(_) => Ok(()),
+            Outcome::Rejected(error) => {
+                self.observe_throw_to_unseen(error);
+                Ok(())
+            }
         }
     }
 

@@ -111,7 +111,7 @@ impl<'a> Flow<'a> {
                         batch.push((timeline, *queue));
                     }
                 }
-                Event::Chose(_) => {}
+                Event::Chose(_) | Event::Observed(_) => {}
             }
         }
         self.add_release(&mut batch);

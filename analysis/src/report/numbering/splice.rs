@@ -80,7 +80,7 @@ impl<'a> Splices<'a> {
                             let unseen = self.timeline_of(*function).filter(|&released| seen.insert(released));
                             pending.extend(unseen.map(|released| (released, unless_sync(*queue))));
                         }
-                        Event::Chose(_) => {}
+                        Event::Chose(_) | Event::Observed(_) => {}
                     }
                 }
             }

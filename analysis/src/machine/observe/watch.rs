@@ -1,0 +1,205 @@
+//! Which instructions of a function are observed. The fast loop leaves those to `Vm::step`.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::loop_variables::{self, LoopVariable};
+use crate::bytecode::{BinaryOp, Function, Op, UnaryOp, Unit, Usage, Variable};
+use crate::machine::Vm;
+use crate::trace::{FunctionRef, UnitOrigin};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default)]
+    pub(super) struct Marks: u16 {
+        /// Starts a turn of a loop that has loop variables.
+        const TURN = 1;
+        const LOOP_WRITE = 1 << 1;
+        const LOOP_READ = 1 << 2;
+        /// Makes a function, or suspends one, that may read a loop variable later.
+        const DEFERS = 1 << 3;
+        /// Where a built-in `forEach` drops its callback's result.
+        const DROPS_RESULT = 1 << 4;
+        /// A call whose result is tested, compared or looked into.
+        const MAY_PROMISE = 1 << 5;
+        /// Such a use.
+        const USES_RESULT = 1 << 6;
+        /// A call that is given the result of another.
+        const PASSES_RESULT = 1 << 7;
+        /// Returns or drops a value inside a `try`.
+        const LEAVES_TRY = 1 << 8;
+    }
+}
+
+pub struct Watch {
+    /// For each instruction.
+    pub(super) marks: Box<[Marks]>,
+    /// Those of the whole unit.
+    pub(super) loop_variables: Rc<[LoopVariable]>,
+    pub(super) uses: Vec<ResultUse>,
+}
+
+/// An instruction that treats the result of a call as a plain value.
+#[derive(Clone, Copy)]
+pub(super) struct ResultUse {
+    pub pc: u32,
+    /// Where the value is among its operands.
+    pub depth: u32,
+    /// The call, or the read of the constant that holds its result.
+    pub operand: u32,
+    pub call: u32,
+}
+
+impl Watch {
+    /// The function's instructions, with each observed one replaced by one that the fast loop does not know.
+    pub fn blank(&self, ops: &[Op]) -> Vec<Op> {
+        ops.iter().zip(&self.marks).map(|(&op, marks)| if marks.is_empty() { op } else { Op::Nop }).collect()
+    }
+}
+
+impl Vm<'_> {
+    pub(in crate::machine) fn plan_watch(&mut self, at: FunctionRef) -> Option<Box<Watch>> {
+        if !self.is_observing() {
+            return None;
+        }
+        let loaded = &self.program.units[at.unit as usize];
+        let (unit, function) = (&*loaded.code, loaded.code.function(at.index));
+        let mut watch = match loaded.origin {
+            UnitOrigin::Imported(_) => return None,
+            UnitOrigin::BuiltIn if function.name != "forEach" => return None,
+            _ => Watch {
+                marks: vec![Marks::empty(); function.ops.len()].into(),
+                loop_variables: [].into(),
+                uses: vec![],
+            },
+        };
+        if loaded.origin == UnitOrigin::BuiltIn {
+            for pc in function.positions().skip(1).filter(|&pc| drops_result(function, pc)) {
+                watch.marks[pc as usize] |= Marks::DROPS_RESULT;
+            }
+        } else {
+            let known = self.observer.loop_variables.entry(at.unit);
+            watch.loop_variables = known.or_insert_with(|| loop_variables::find(unit).into()).clone();
+            watch.mark_loop_variables(unit, at.index);
+            watch.mark_results(unit, at.index);
+        }
+        Some(Box::new(watch))
+    }
+}
+
+impl Watch {
+    fn mark_loop_variables(&mut self, unit: &Unit, index: u32) {
+        let function = unit.function(index);
+        let mut mark = |pc: u32, marks: Marks| self.marks[pc as usize] |= marks;
+        let mut seen = FxHashSet::default();
+        for each in self.loop_variables.iter().filter(|each| each.scope.contains(&index)) {
+            if each.function == index {
+                mark(each.turn, Marks::TURN);
+                each.writes.iter().for_each(|&pc| mark(pc, Marks::LOOP_WRITE));
+            }
+            if !seen.insert(&each.variable) {
+                continue;
+            }
+            for pc in function.positions() {
+                match function.op(pc) {
+                    Op::Closure(child) if each.is_read_by(unit, child) => mark(pc, Marks::DEFERS),
+                    Op::Await(_) if each.function != index && each.is_read_by(unit, index) => mark(pc, Marks::DEFERS),
+                    Op::GetCapture(_) | Op::GetGlobal(_) if function.read_at(pc).as_ref() == Some(&each.variable) => {
+                        mark(pc, Marks::LOOP_READ);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn mark_results(&mut self, unit: &Unit, index: u32) {
+        let function = unit.function(index);
+        self.uses = result_uses(unit, index);
+        for each in &self.uses {
+            self.marks[each.pc as usize] |= Marks::USES_RESULT;
+            self.marks[each.call as usize] |= Marks::MAY_PROMISE;
+        }
+        for pc in function.positions().skip(1) {
+            self.marks[pc as usize].set(Marks::PASSES_RESULT, passed_results(function, pc).next().is_some());
+            self.marks[pc as usize].set(Marks::LEAVES_TRY, leaves_try(function, pc));
+        }
+    }
+}
+
+pub(super) fn drops_result(function: &Function, pc: u32) -> bool {
+    function.op(pc) == Op::Pop && function.op(pc - 1).is_call()
+}
+
+/// Which of the first two arguments of the call at `pc` are calls themselves, and where.
+pub(super) fn passed_results(function: &Function, pc: u32) -> impl Iterator<Item = (u16, u32)> {
+    let count = if let Op::Call { argc, .. } = function.op(pc) { argc.min(2) } else { 0 };
+    let arguments = (0..count).filter_map(move |index| Some((index, function.argument(pc, index)?)));
+    arguments.filter(|&(_, made)| matches!(function.op(made), Op::Call { .. } | Op::CallSpread(_)))
+}
+
+/// Whether the value on the stack at `pc` leaves a `try` without being awaited.
+pub(super) fn leaves_try(function: &Function, pc: u32) -> bool {
+    let Some(handler) = function.catch_around(pc) else { return false };
+    // A `return` that has a `finally` to run first jumps there with its value.
+    let is_return = match function.op(pc) {
+        Op::Return => true,
+        Op::Jump(target) => matches!(function.op(target), Op::SetLocal(_)) && !handler.covers.contains(&target),
+        _ => return drops_result(function, pc),
+    };
+    // A plain function's `try` may be there for what its other calls throw at once.
+    let calls = || handler.covers.clone().filter(|&pc| function.op(pc).is_call()).count();
+    is_return && !function.is_generator && (function.is_async || calls() == 1)
+}
+
+/// The operands that an instruction treats as plain values, by depth.
+fn plain_operands(function: &Function, pc: u32) -> &'static [u32] {
+    match function.op(pc) {
+        Op::JumpIfFalse(_) | Op::JumpIfTrue(_) | Op::ToString => &[0],
+        Op::Unary(op) if op != UnaryOp::TypeOf => &[0],
+        Op::Binary(op) if !matches!(op, BinaryOp::In | BinaryOp::InstanceOf) => &[0, 1],
+        Op::GetProp(name) | Op::GetMethod(name) => match function.text(name).map(|name| name.as_str()) {
+            Some("then" | "catch" | "finally") => &[],
+            _ => &[0],
+        },
+        _ => &[],
+    }
+}
+
+/// Where a function treats the result of a call as a plain value, directly or through a constant. A constant that is
+/// also awaited, chained or assigned to is known to hold a promise, or to be likely to.
+pub(super) fn result_uses(unit: &Unit, index: u32) -> Vec<ResultUse> {
+    let function = unit.function(index);
+    let mut results: FxHashMap<u32, u32> = FxHashMap::default();
+    for pc in function.positions().skip(1).filter(|&pc| function.op(pc - 1).is_call()) {
+        if let Some(Variable::Declared(binding)) = function.written_at(pc)
+            && !unit.bindings[binding as usize].usage.contains(Usage::ASSIGNED)
+        {
+            results.insert(binding, pc - 1);
+        }
+    }
+    let constant_at = |pc: u32| match function.read_at(pc) {
+        Some(Variable::Declared(binding)) => Some(binding),
+        _ => None,
+    };
+    let mut uses = Vec::new();
+    let mut known = FxHashSet::default();
+    for pc in function.positions() {
+        let depths = plain_operands(function, pc);
+        let promise_depth = match function.op(pc) {
+            Op::Await(_) | Op::GetProp(_) | Op::GetMethod(_) | Op::Unary(_) if depths.is_empty() => Some(0),
+            Op::Binary(BinaryOp::InstanceOf) | Op::SetProp(_) => Some(1),
+            _ => None,
+        };
+        if let Some(depth) = promise_depth.filter(|_| !results.is_empty()) {
+            known.extend(function.producer(pc, depth).and_then(constant_at));
+        }
+        for (depth, operand) in depths.iter().filter_map(|&depth| Some((depth, function.producer(pc, depth)?))) {
+            let direct = function.op(operand).is_call().then_some(operand);
+            let call = direct.or_else(|| results.get(&constant_at(operand)?).copied());
+            uses.extend(call.map(|call| ResultUse { pc, depth, operand, call }));
+        }
+    }
+    uses.retain(|each| constant_at(each.operand).is_none_or(|binding| !known.contains(&binding)));
+    uses
+}

@@ -1,0 +1,136 @@
+//! The syntax tree and the bytecode around a finding, for writing its fixes.
+
+use swc_ecma_ast::{CallExpr, Expr, Prop, Stmt, VarDecl};
+use swc_ecma_visit::{Visit, VisitWith};
+
+use crate::bytecode::{FunctionKind, Unit};
+use crate::source::{Parsed, span_of};
+use crate::{Edit, Locale, Span};
+
+pub(super) struct Syntax<'a> {
+    pub text: &'a str,
+    pub locale: Locale,
+    pub parsed: &'a Parsed,
+    pub unit: &'a Unit,
+    /// The page's other scripts.
+    pub neighbours: Vec<&'a Unit>,
+    pub is_module: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Node<'a> {
+    Statement(&'a Stmt),
+    /// The statements of a block, a function or a `case`.
+    List(&'a [Stmt]),
+    Declaration(&'a VarDecl),
+    Expression(&'a Expr),
+    Property(&'a Prop),
+}
+
+impl Syntax<'_> {
+    pub fn source(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    /// What `pick` makes of each node that touches `span`, outer nodes first.
+    pub fn collect<T>(&self, span: Span, mut pick: impl FnMut(Node) -> Option<T>) -> Vec<T> {
+        let mut picked = Vec::new();
+        self.parsed.items.visit_with(&mut Walker { span, visit: &mut |node| picked.extend(pick(node)) });
+        picked
+    }
+
+    pub fn statement<T>(&self, span: Span, pick: impl Fn(&Stmt) -> Option<T>) -> Option<T> {
+        let pick = |node: Node| match node {
+            Node::Statement(statement) if span_of(statement) == span => pick(statement),
+            _ => None,
+        };
+        self.collect(span, pick).pop()
+    }
+
+    pub fn call<T>(&self, span: Span, pick: impl Fn(&CallExpr) -> Option<T>) -> Option<T> {
+        let pick = |node: Node| match node {
+            Node::Expression(Expr::Call(call)) if span_of(call) == span => pick(call),
+            _ => None,
+        };
+        self.collect(span, pick).pop()
+    }
+
+    pub fn can_await(&self, span: Span) -> bool {
+        let function = self.unit.function(self.unit.function_around(span));
+        function.is_async || (function.kind == FunctionKind::TopLevel && self.is_module)
+    }
+
+    /// Edits that await an expression, in parentheses where what follows would bind more tightly.
+    pub fn awaiting(&self, span: Span) -> Option<Vec<Edit>> {
+        let after = self.text[span.end as usize..].trim_start();
+        let binds = after.starts_with(['.', '[', '(', '`']) || after.starts_with("?.") || after.starts_with("**");
+        let edits = match binds {
+            true => vec![insert(span.start, "(await "), insert(span.end, ")")],
+            false => vec![insert(span.start, "await ")],
+        };
+        self.can_await(span).then_some(edits)
+    }
+
+    /// What goes between a new statement and the one at `offset`: its line end and indentation, or else a space.
+    pub fn separator(&self, offset: u32) -> &str {
+        let before = &self.text[..offset as usize];
+        let line = before.trim_end_matches([' ', '\t', '>']);
+        let rest = ["\r\n", "\n", "\r"].iter().find_map(|end| line.strip_suffix(end));
+        rest.map_or(" ", |rest| &before[rest.len()..])
+    }
+
+    /// `stem`, numbered if the file uses that word already.
+    pub fn fresh_name(&self, stem: &str) -> String {
+        let words = || self.text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+        let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
+        names.find(|name| words().all(|word| word != name)).unwrap_or_default()
+    }
+
+    /// An edit, unless it would remove a comment.
+    pub fn replace(&self, span: Span, text: impl Into<String>) -> Option<Edit> {
+        let old = self.source(span);
+        (!old.contains("//") && !old.contains("/*")).then(|| Edit { span, text: text.into() })
+    }
+}
+
+pub(super) fn insert(offset: u32, text: impl Into<String>) -> Edit {
+    Edit { span: Span::new(offset, offset), text: text.into() }
+}
+
+struct Walker<'v> {
+    span: Span,
+    visit: &'v mut dyn FnMut(Node),
+}
+
+impl Walker<'_> {
+    fn enter<T: VisitWith<Self> + ?Sized>(&mut self, span: Span, node: Node, children: &T) {
+        if span.touches(self.span) {
+            (self.visit)(node);
+            children.visit_children_with(self);
+        }
+    }
+}
+
+impl Visit for Walker<'_> {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        self.enter(span_of(statement), Node::Statement(statement), statement);
+    }
+
+    fn visit_stmts(&mut self, list: &[Stmt]) {
+        if let (Some(first), Some(last)) = (list.first(), list.last()) {
+            self.enter(Span::new(span_of(first).start, span_of(last).end), Node::List(list), list);
+        }
+    }
+
+    fn visit_var_decl(&mut self, declaration: &VarDecl) {
+        self.enter(span_of(declaration), Node::Declaration(declaration), declaration);
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        self.enter(span_of(expression), Node::Expression(expression), expression);
+    }
+
+    fn visit_prop(&mut self, property: &Prop) {
+        self.enter(span_of(property), Node::Property(property), property);
+    }
+}

@@ -1,0 +1,43 @@
+//! An error that nothing catches is certain: in every run, or whenever a misused variable is reached.
+
+use super::{Evidence, Found, Rule};
+use crate::bytecode::{BindingKind, Op};
+use crate::trace::{Observation, UnitOrigin};
+use crate::{RuleInfo, Severity, Span};
+
+pub(super) const RULE: Rule = Rule {
+    info: RuleInfo { id: "uncaught-error", severity: Severity::Error, summary: "The program certainly throws" },
+    check,
+};
+
+fn check(evidence: &Evidence) -> Vec<Found> {
+    let crashes = evidence.certain(
+        |timeline, each| matches!(*each, Observation::Uncaught { at, .. } if is_fault(evidence, timeline, at)),
+    );
+    let misnamed =
+        evidence.observed.iter().map(|each| each.1).filter(|each| matches!(each, Observation::Misnamed { .. }));
+    let found = |observation: &Observation| {
+        let (Observation::Uncaught { at, error } | Observation::Misnamed { at, error }) = observation else {
+            return None;
+        };
+        Some(Found::new(*at, evidence.locale.throws_uncaught(evidence.error(error))))
+    };
+    crashes.into_iter().chain(misnamed).filter_map(found).collect()
+}
+
+/// Whether an error raised at `at` is this file's own mistake, however the file is used.
+fn is_fault(evidence: &Evidence, timeline: usize, at: Span) -> bool {
+    let Some(unit) = evidence.unit_at(at) else { return false };
+    let index = unit.function_around(at);
+    let function = unit.function(index);
+    let follows_imports = evidence.simulation.units.iter().any(|unit| matches!(unit.origin, UnitOrigin::Imported(_)));
+    function.positions().filter(|&pc| function.span_at(pc) == at).all(|pc| match function.op(pc) {
+        // A module that only refuses to load, or a function that reports an error to the host, does so on purpose.
+        Op::Throw => timeline == 0 && (index != 0 || unit.sites.iter().any(|site| site.prints)),
+        // Another script may define any name that this one does not declare somewhere.
+        Op::GetGlobal(name) | Op::SetGlobal(name) => (unit.bindings.iter())
+            .any(|binding| Some(&binding.name) == function.text(name) && binding.kind != BindingKind::Parameter),
+        Op::Import(_) => false,
+        op => !(op.is_call() && follows_imports),
+    })
+}
