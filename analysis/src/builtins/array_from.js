@@ -9,6 +9,34 @@ function fromVague(source, transform) {
   return $call($vagueArray.map, items, (item, index) => transform(item, index));
 }
 
+async function collect(constructor, source, callback, thisArg) {
+  const transform = $isUndefined(callback) ? undefined : $callback(callback, thisArg);
+  const maps = !$isUndefined(transform);
+  const iterateAsync = $isUnknown(source) ? undefined : methodOf(source, $asyncIterator);
+  const iterate = $isUnknown(source) || iterateAsync ? undefined : methodOf(source, $iterator);
+  let result;
+  let count = 0;
+  if ($isUnknown(source) || iterateAsync || iterate) {
+    result = $arrayOf(constructor);
+    const items = $isVague(source) ? source : { [$asyncIterator]: iterateAsync, [$iterator]: iterate };
+    for await (const item of items) {
+      $defineItem(result, count, maps ? await transform(item, count) : item);
+      count++;
+    }
+  } else {
+    const list = $toObject(source);
+    const known = $lengthOf(list);
+    const length = known < 0 ? $unknown("number") : known;
+    result = $arrayOf(constructor, length);
+    for (; count < length; count++) {
+      const item = await list[count];
+      $defineItem(result, count, maps ? await transform(item, count) : item);
+    }
+  }
+  result.length = count;
+  return result;
+}
+
 return {
   from(source, callback = undefined, thisArg = undefined) {
     const transform = $isUndefined(callback) ? undefined : $callback(callback, thisArg);
@@ -34,32 +62,7 @@ return {
     result.length = count;
     return result;
   },
-
-  async fromAsync(source, callback = undefined, thisArg = undefined) {
-    const transform = $isUndefined(callback) ? undefined : $callback(callback, thisArg);
-    const maps = !$isUndefined(transform);
-    const iterateAsync = $isUnknown(source) ? undefined : methodOf(source, $asyncIterator);
-    const iterate = $isUnknown(source) || iterateAsync ? undefined : methodOf(source, $iterator);
-    let result;
-    let count = 0;
-    if ($isUnknown(source) || iterateAsync || iterate) {
-      result = $arrayOf(this);
-      const items = $isVague(source) ? source : { [$asyncIterator]: iterateAsync, [$iterator]: iterate };
-      for await (const item of items) {
-        $defineItem(result, count, maps ? await transform(item, count) : item);
-        count++;
-      }
-    } else {
-      const list = $toObject(source);
-      const known = $lengthOf(list);
-      const length = known < 0 ? $unknown("number") : known;
-      result = $arrayOf(this, length);
-      for (; count < length; count++) {
-        const item = await list[count];
-        $defineItem(result, count, maps ? await transform(item, count) : item);
-      }
-    }
-    result.length = count;
-    return result;
+  fromAsync(source, callback = undefined, thisArg = undefined) {
+    return collect(this, source, callback, thisArg);
   },
 };

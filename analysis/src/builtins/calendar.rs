@@ -56,7 +56,7 @@ pub fn utc_text(time: f64) -> String {
     let [year, month, day, hours, minutes, seconds, _] = fields_of(time).map(|field| field as i64);
     let weekday = &"SunMonTueWedThuFriSat"[weekday(time) as usize * 3..][..3];
     let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[month as usize * 3..][..3];
-    let year = if year < 0 { format!("-{:06}", -year) } else { format!("{year:04}") };
+    let year = if year < 0 { format!("-{:04}", -year) } else { format!("{year:04}") };
     format!("{weekday}, {day:02} {month} {year} {hours:02}:{minutes:02}:{seconds:02} GMT")
 }
 

@@ -228,7 +228,11 @@ pub fn insert(vm: &mut Vm, this: Value, flavor: Flavor, key: Value, value: Value
     let identity = Identity::of(vm, key)?;
     let key = if let Value::Number(number) = key { (number + 0.0).into() } else { key };
     let value = if matches!(flavor, Set | WeakSet) { key } else { value };
-    if table_mut(vm, this, flavor)?.insert(identity, key, value) { vm.reserve(ENTRY_BYTES) } else { Ok(()) }
+    if table_mut(vm, this, flavor)?.insert(identity, key, value) {
+        vm.charge(8).and_then(|()| vm.reserve(ENTRY_BYTES))
+    } else {
+        Ok(())
+    }
 }
 
 fn set(vm: &mut Vm, call: &Call, flavor: Flavor) -> Completion {

@@ -1,4 +1,4 @@
-//! `Math`. V8's transcendental functions are those of fdlibm, as are the `libm` crate's; the rest are unknown.
+//! `Math`. A result is known only where `libm` gives the very bits that V8 does.
 
 use std::f64::consts;
 
@@ -17,6 +17,20 @@ macro_rules! unary {
     };
 }
 
+/// V8 rounds these functions in its own way, so only cases such as `Math.log10(100)` are known.
+macro_rules! exact_cases {
+    ($name:literal, $apply:expr) => {
+        function($name, 1, |vm, call| {
+            let x = vm.to_number(call.arg(0))?;
+            let is_whole = |number: f64| !number.is_finite() || (number.fract() == 0.0 && number.abs() <= 1e9);
+            Some($apply(x))
+                .filter(|&y| y.is_nan() || (is_whole(x) && is_whole(y)))
+                .map(Value::Number)
+                .ok_or(Abort::Unknown)
+        })
+    };
+}
+
 pub static TABLES: &[Table] = &[
     Table::object(
         id::MATH,
@@ -30,25 +44,25 @@ pub static TABLES: &[Table] = &[
             unary!("sqrt", f64::sqrt),
             unary!("fround", |x| f64::from(x as f32)),
             unary!("clz32", |x| f64::from(to_int32(x).leading_zeros())),
-            unary!("cbrt", libm::cbrt),
+            exact_cases!("cbrt", libm::cbrt),
             unary!("exp", libm::exp),
             unary!("expm1", libm::expm1),
-            unary!("log", libm::log),
+            exact_cases!("log", libm::log),
             unary!("log1p", libm::log1p),
-            unary!("log2", libm::log2),
-            unary!("log10", libm::log10),
-            unary!("sin", libm::sin),
-            unary!("cos", libm::cos),
-            unary!("tan", libm::tan),
+            exact_cases!("log2", libm::log2),
+            exact_cases!("log10", libm::log10),
+            exact_cases!("sin", libm::sin),
+            exact_cases!("cos", libm::cos),
+            exact_cases!("tan", libm::tan),
             unary!("asin", libm::asin),
             unary!("acos", libm::acos),
             unary!("atan", libm::atan),
-            unary!("sinh", libm::sinh),
-            unary!("cosh", libm::cosh),
-            unary!("tanh", libm::tanh),
-            unary!("asinh", libm::asinh),
-            unary!("acosh", libm::acosh),
-            unary!("atanh", libm::atanh),
+            exact_cases!("sinh", libm::sinh),
+            exact_cases!("cosh", libm::cosh),
+            exact_cases!("tanh", libm::tanh),
+            exact_cases!("asinh", libm::asinh),
+            exact_cases!("acosh", libm::acosh),
+            exact_cases!("atanh", libm::atanh),
             function("atan2", 2, |vm, call| pair(vm, call).map(|(y, x)| libm::atan2(y, x).into())),
             function("pow", 2, |vm, call| {
                 pair(vm, call).and_then(|(x, y)| vm.binary(BinaryOp::Pow, x.into(), y.into()))

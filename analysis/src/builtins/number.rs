@@ -90,7 +90,7 @@ fn this_number(vm: &mut Vm, call: &Call) -> Completion<f64> {
 pub fn to_radix(vm: &mut Vm, value: Value) -> Completion<u32> {
     match if value == Value::Undefined { 10.0 } else { vm.to_integer(value)? } {
         radix @ 2.0..=36.0 => Ok(radix as u32),
-        _ => Err(vm.error(ErrorKind::Range, "toString() radix must be between 2 and 36")),
+        _ => Err(vm.error(ErrorKind::Range, "toString() radix argument must be between 2 and 36")),
     }
 }
 

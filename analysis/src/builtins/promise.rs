@@ -10,31 +10,24 @@ static COMBINATORS: Prelude = Prelude::new(include_str!("promise_combinators.js"
 static FINALLY: Prelude = Prelude::new(include_str!("promise_finally.js"));
 static ASYNC_ITERATION: Prelude = Prelude::new(include_str!("async_iteration.js"));
 
-const fn aware(name: &'static str, length: u8, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, length, run).aware())
-}
-
 pub static TABLES: &[Table] = &[
     Table::class(
         id::PROMISE,
         Native::new("Promise", 1, construct).aware(),
         id::PROMISE_PROTO,
         &[
-            aware("resolve", 1, |vm, call| resolve_in(vm, call.this, call.arg(0))),
-            aware("reject", 1, reject),
+            Member::aware("resolve", 1, |vm, call| resolve_in(vm, call.this, call.arg(0))),
+            Member::aware("reject", 1, reject),
             Member::Scripts(&COMBINATORS, "all race"),
             Member::On(Hosts::MODERN, &[Member::Scripts(&COMBINATORS, "allSettled any withResolvers try")]),
-            Member::Keyed(
-                id::SYMBOL_SPECIES,
-                &Member::Getter(Native::new("get [Symbol.species]", 0, |_, call| Ok(call.this))),
-            ),
+            Member::SPECIES,
         ],
     ),
     Table::object(
         id::PROMISE_PROTO,
         &[
-            aware("then", 2, then),
-            aware("catch", 1, catch),
+            Member::aware("then", 2, then),
+            Member::aware("catch", 1, catch),
             Member::Scripts(&FINALLY, "finally"),
             Member::Tag("Promise"),
         ],
@@ -45,13 +38,13 @@ pub static TABLES: &[Table] = &[
         &[
             Member::Object("$Promise", id::PROMISE),
             Member::Scripts(&ASYNC_ITERATION, "$asyncFromSync $consume"),
-            aware("$capability", 1, |vm, call| new_capability(vm, call.arg(0)).map(Value::Object)),
-            aware("$promiseResolve", 2, |vm, call| resolve_in(vm, call.arg(0), call.arg(1))),
-            aware("$promiseSpecies", 1, |vm, call| vm.species_of(call.arg(0), id::PROMISE)),
-            aware("$react", 4, react),
-            aware("$contest", 0, contest),
-            aware("$isCrowded", 0, |vm, _| Ok(vm.is_crowded().into())),
-            aware("$listLike", 2, list_like),
+            Member::aware("$capability", 1, |vm, call| new_capability(vm, call.arg(0)).map(Value::Object)),
+            Member::aware("$promiseResolve", 2, |vm, call| resolve_in(vm, call.arg(0), call.arg(1))),
+            Member::aware("$promiseSpecies", 1, |vm, call| vm.species_of(call.arg(0), id::PROMISE)),
+            Member::aware("$react", 4, react),
+            Member::aware("$contest", 0, contest),
+            Member::aware("$isCrowded", 0, |vm, _| Ok(vm.is_crowded().into())),
+            Member::aware("$listLike", 2, list_like),
         ],
     ),
 ];

@@ -222,7 +222,7 @@ fn test_part(vm: &mut Vm, call: &Call, from_end: bool, test: fn(&str, usize, &st
     let part = vm.to_text(call.arg(0))?;
     let at = clamped(vm, call.arg(1), &subject, if from_end { subject.length } else { 0 })?;
     let at = subject.byte_at(vm, at)?;
-    vm.charge(subject.text.len() / 64).map(|()| test(&subject.text, at, &part).into())
+    vm.charge(subject.text.len() / 32).map(|()| test(&subject.text, at, &part).into())
 }
 
 fn slice(vm: &mut Vm, call: &Call) -> Completion {

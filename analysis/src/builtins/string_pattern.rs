@@ -95,7 +95,7 @@ fn split(vm: &mut Vm, call: &Call) -> Completion {
     };
     let half_of_pair = Types::STRING | Types::TRUTHY;
     let parts = parts.take(limit).map(|part| match part {
-        Some(part) => vm.charge(1).and_then(|()| new_string(vm, part)),
+        Some(part) => vm.charge(3).and_then(|()| new_string(vm, part)),
         None => vm.charge(2).map(|()| vm.unknown(half_of_pair)),
     });
     let parts = parts.collect::<Completion<_>>()?;

@@ -12,41 +12,42 @@ use crate::{Host, Queue};
 const PROBED_LINKS: std::ops::RangeInclusive<u32> = 3..=9;
 const EXACT_LINKS: u32 = 250;
 
-const fn aware(name: &'static str, length: u8, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, length, run).aware())
-}
-
 const TIMERS: &[Member] = &[
-    aware("setTimeout", 2, |vm, call| set_timer(vm, call, false)),
-    aware("setInterval", 2, |vm, call| set_timer(vm, call, true)),
-    aware("clearTimeout", 1, |vm, call| clear(vm, call.arg(0), false)),
-    aware("clearInterval", 1, |vm, call| clear(vm, call.arg(0), false)),
+    Member::aware("setTimeout", 2, |vm, call| set_timer(vm, call, false)),
+    Member::aware("setInterval", 2, |vm, call| set_timer(vm, call, true)),
+    Member::aware("clearTimeout", 1, |vm, call| clear(vm, call.arg(0), false)),
+    Member::aware("clearInterval", 1, |vm, call| clear(vm, call.arg(0), false)),
     Member::On(
         Hosts::ANY_NODE,
-        &[aware("setImmediate", 1, set_immediate), aware("clearImmediate", 1, |vm, call| clear(vm, call.arg(0), true))],
+        &[
+            Member::aware("setImmediate", 1, set_immediate),
+            Member::aware("clearImmediate", 1, |vm, call| clear(vm, call.arg(0), true)),
+        ],
     ),
 ];
 
 const REFERENCES: &[Member] = &[
-    aware("ref", 0, |vm, call| set_referenced(vm, call, true)),
-    aware("unref", 0, |vm, call| set_referenced(vm, call, false)),
-    aware("hasRef", 0, |vm, call| Ok(vm.timer(this_timer(vm, call)?).referenced.into())),
+    Member::aware("ref", 0, |vm, call| set_referenced(vm, call, true)),
+    Member::aware("unref", 0, |vm, call| set_referenced(vm, call, false)),
+    Member::aware("hasRef", 0, |vm, call| Ok(vm.timer(this_timer(vm, call)?).referenced.into())),
 ];
 
 pub static TABLES: &[Table] = &[
     Table::extend(id::GLOBAL, TIMERS),
-    Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[aware("queueMicrotask", 1, queue_microtask)])]),
-    Table::extend(id::PROCESS, &[aware("nextTick", 1, next_tick)]),
+    Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[Member::aware("queueMicrotask", 1, queue_microtask)])]),
+    Table::extend(id::PROCESS, &[Member::aware("nextTick", 1, next_tick)]),
     Table::object(id::IMMEDIATE_PROTO, REFERENCES).partial("timers"),
     Table::object(id::TIMEOUT_PROTO, REFERENCES).partial("timers"),
     Table::extend(
         id::TIMEOUT_PROTO,
         &[
-            aware("refresh", 0, refresh),
-            aware("close", 0, |vm, call| clear(vm, call.this, false).map(|_| call.this)),
+            Member::aware("refresh", 0, refresh),
+            Member::aware("close", 0, |vm, call| clear(vm, call.this, false).map(|_| call.this)),
             Member::Keyed(
                 id::SYMBOL_TO_PRIMITIVE,
-                &aware("[Symbol.toPrimitive]", 0, |vm, call| this_timer(vm, call).map(|timer| vm.timer_number(timer))),
+                &Member::aware("[Symbol.toPrimitive]", 0, |vm, call| {
+                    this_timer(vm, call).map(|timer| vm.timer_number(timer))
+                }),
             ),
         ],
     ),

@@ -3,6 +3,7 @@
 //! Where Node's versions differ, or the real object has more to it than the simulated one, the text is still shown
 //! but is not known.
 
+mod head;
 mod layout;
 mod object;
 mod table;

@@ -23,8 +23,9 @@ fn cell(vm: &mut Vm, value: Value) -> Completion<Text> {
     let keys = enumerable_keys(vm, object)?.len();
     let is_summarised = keys > 2 && !is_array(vm, value)?;
     let text = inspect(vm, value, if is_summarised { -1.0 } else { 0.0 })?;
+    let is_simple = matches!(vm.object(object).kind, Kind::Plain | Kind::Array(_) | Kind::Date(_));
     // A table cuts arrays shorter, and never breaks a line.
-    Ok(Text { known: text.known && (is_summarised || keys <= 3) && !text.shown.contains('\n'), ..text })
+    Ok(Text { known: text.known && (is_summarised || keys <= 3) && is_simple && !text.shown.contains('\n'), ..text })
 }
 
 fn draw(vm: &mut Vm, data: ObjId, wanted: Value) -> Completion<Text> {

@@ -1,7 +1,5 @@
 //! From JavaScript's pattern syntax to `fancy-regex`'s, spelling out whatever the two read differently.
 
-use std::fmt::Write;
-
 const DIGIT: &str = "0-9";
 const WORD: &str = "0-9A-Za-z_";
 const SPACE: &str = r"\t-\r \x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
@@ -57,6 +55,8 @@ struct Translator<'a> {
     flags: &'a str,
     depth: usize,
     refers_back: bool,
+    /// It cannot be translated, but reading goes on in case it is also invalid.
+    is_unsupported: bool,
     out: Translation,
 }
 
@@ -64,16 +64,23 @@ pub fn translate(source: &str, flags: &str) -> Result<Translation, Refusal> {
     if flags.contains('v') || (!flags.contains('u') && source.chars().any(|character| character.len_utf16() > 1)) {
         return Err(Unsupported);
     }
-    let mut translator = Translator { rest: source, flags, depth: 0, refers_back: false, out: Translation::default() };
+    let mut translator = Translator {
+        rest: source,
+        flags,
+        depth: 0,
+        refers_back: false,
+        is_unsupported: false,
+        out: Translation::default(),
+    };
     translator.emit(if flags.contains('y') { r"\G(?:" } else { "(?:" });
     let whole = translator.alternatives()?;
     translator.emit(")");
-    let Translator { rest, refers_back, mut out, .. } = translator;
+    let Translator { rest, refers_back, is_unsupported, mut out, .. } = translator;
     out.splits_pairs = !flags.contains('u') && (out.splits_pairs || !whole.consumes);
     out.needs_ascii = flags.contains('u') && flags.contains('i');
     out.weight = whole.weight;
     match rest {
-        "" if refers_back && out.groups.iter().any(|group| group.may_be_stale) => Err(Unsupported),
+        "" if is_unsupported || (refers_back && out.groups.iter().any(|group| group.may_be_stale)) => Err(Unsupported),
         "" => Ok(out),
         _ => Err(Invalid),
     }
@@ -156,10 +163,9 @@ impl<'a> Translator<'a> {
         let Some((least, most)) = self.quantifier() else { return Ok(atom) };
         if most.is_some_and(|most| most < least) {
             return Err(Invalid);
-        } else if !atom.consumes || most == Some(0) {
-            // Engines disagree about a turn that matches nothing.
-            return Err(Unsupported);
         }
+        // Engines disagree about a turn that matches nothing.
+        self.is_unsupported |= !atom.consumes || most == Some(0);
         let lazy = if self.eat("?") { "?" } else { "" };
         self.emit(&format!("{{{least},{}}}{lazy}", most.map(|most| most.to_string()).unwrap_or_default()));
         if most != Some(1) && atom.has_options {
@@ -242,7 +248,8 @@ impl<'a> Translator<'a> {
             self.rest = rest;
             digits.parse().ok()
         };
-        let number = number.filter(|&number| number <= self.out.groups.len() && !self.has('i')).ok_or(Unsupported)?;
+        let number = number.filter(|&number| number <= self.out.groups.len() && !self.has('i')).unwrap_or(0);
+        self.is_unsupported |= number == 0;
         self.refers_back = true;
         // In JavaScript a group that took no part matches the empty text. A repeated reference is taken to consume.
         self.emit(&format!(r"(?:(?({number})\k<{number}>|))"));
@@ -293,9 +300,10 @@ impl<'a> Translator<'a> {
         let mut set = format!("{}-{}", literal(low), literal(high));
         for character in (low..=high).take_while(|_| self.has('i')) {
             if character.is_ascii_alphabetic() {
-                write!(set, "{}", char::from(character as u8 ^ 0x20)).map_err(|_| Unsupported)?;
+                set.push(char::from(character as u8 ^ 0x20));
             } else if character.is_lowercase() || character.is_uppercase() || character as u32 > low as u32 + 256 {
-                return Err(Unsupported);
+                self.is_unsupported = true;
+                break;
             }
         }
         Ok(set)
