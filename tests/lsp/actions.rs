@@ -57,6 +57,24 @@ fn the_ignore_comment_keeps_indentation_and_line_ends() {
 }
 
 #[test]
+fn the_ignore_comment_is_offered_only_where_it_would_be_a_comment() {
+    let mut client = Client::start();
+    let line = VAR_IN_LOOP.trim();
+    let cases = [
+        ("html", format!("<script>\n{line}\n</script>"), true),
+        ("markdown", format!("```js\n{line}\n```\n"), true),
+        ("html", format!("<p>\n<script>{line}</script>"), false),
+        ("javascript", format!("const text = `\n`; {line}"), false),
+        ("javascriptreact", format!("const element = <p>\n</p>; {line}"), false),
+    ];
+    for (index, (language, text, is_offered)) in cases.into_iter().enumerate() {
+        let buffer = client.open_as(&format!("untitled:{index}"), language, &text);
+        let last = actions(&mut client, &buffer, "quickfix").pop().unwrap();
+        assert_eq!(last["title"] == "Ignore var-in-loop on this line", is_offered, "{text}");
+    }
+}
+
+#[test]
 fn fix_all_fixes_every_loop() {
     let source = VAR_IN_LOOP.to_owned() + &VAR_IN_LOOP.replace("i ", "j ").replace("i++", "j++").replace("(i)", "(j)");
     for kind in ["source.fixAll", "source.fixAll.looplens"] {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use looplens_analysis::{Edit, Finding, Request, Severity, Span, analyze, fixes};
+use looplens_analysis::{Edit, FileKind, Finding, Request, Severity, Span, analyze, fixes};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionTriggerKind, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, WorkspaceEdit,
@@ -67,19 +67,25 @@ fn ignore_comment(snapshot: &Snapshot, request: &Request, finding: &Finding) -> 
     let line_span = snapshot.text.line_around(finding.span.start);
     let line = request.text[line_span.range()].trim_start_matches(BOM);
     let start = line_span.end - line.len() as u32;
-    let indent = &line[..line.len() - line.trim_start().len()];
+    let is_margin =
+        |character: char| character.is_whitespace() || (character == '>' && request.kind == FileKind::Markdown);
+    let indent = &line[..line.len() - line.trim_start_matches(is_margin).len()];
     let line_end = match request.text.find(['\r', '\n']).map(|at| &request.text[at..]) {
         Some(rest) if rest.starts_with("\r\n") => "\r\n",
         Some(rest) => &rest[..1],
         None => "\n",
     };
     let text = format!("{indent}// looplens-ignore {}{line_end}", finding.rule);
-    let splice = Splice { removed: Span::new(start, start), inserted: text.len() as u32 };
-    let edit = Edit { span: splice.removed, text };
+    let span = Span::new(start, start);
+    is_code_at(request, span, indent, finding).then_some(Edit { span, text })
+}
 
-    let after = analyze(&Request { text: &apply(request.text, [&edit]), ..*request }).ok()?;
-    let moved = splice.carry(finding.span);
-    after.findings.iter().all(|left| left.rule != finding.rule || Some(left.span) != moved).then_some(edit)
+/// Tries a line that is harmless in text and is never JavaScript. In code it leaves nothing to find.
+fn is_code_at(request: &Request, place: Span, indent: &str, finding: &Finding) -> bool {
+    let probe = Edit { span: place, text: format!("{indent}@@\n") };
+    let moved = Splice { removed: place, inserted: probe.text.len() as u32 }.carry(finding.span);
+    let report = analyze(&Request { text: &apply(request.text, [&probe]), ..*request });
+    !report.is_ok_and(|report| report.findings.iter().any(|left| Some(left.span) == moved))
 }
 
 fn fix_all(snapshot: &Snapshot, request: &Request, kind: CodeActionKind) -> Option<CodeAction> {
