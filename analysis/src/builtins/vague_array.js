@@ -37,6 +37,8 @@ function sort(compare) {
 return {
   forEach(callback, thisArg) {
     for (const item of this) $call(callback, thisArg, item, index(), this);
+    // Some libraries chain on it.
+    return $isUnknown(this) ? $unknown("data") : undefined;
   },
   map(callback, thisArg) {
     const results = [];

@@ -116,11 +116,12 @@ impl Vm<'_> {
         });
     }
 
-    /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already.
-    pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, once: bool, settles: bool) -> bool {
+    /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already
+    /// and it is not `needed`.
+    pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, once: bool, needed: bool) -> bool {
         let limit =
             if delivery.once || delivery.order != Order::Free { MOST_CALLBACKS } else { MOST_WRITING_CALLBACKS };
-        if self.state.event_loop.unseen.callbacks.len() >= limit && !settles {
+        if self.state.event_loop.unseen.callbacks.len() >= limit && !needed {
             return false;
         }
         let context = self.new_context(CauseKind::UnseenCallback, delivery.queue);

@@ -15,7 +15,9 @@ pub static TABLES: &[Table] = &[Table::extend(
         intrinsic("$keepListeners", keep_listeners),
         intrinsic("$awaitsEvent", awaits_event),
         intrinsic("$isInherited", is_inherited),
-        intrinsic("$hasUnseenCode", |vm, _| Ok(vm.state.event_loop.used_unseen_code.into())),
+        intrinsic("$hasUnseenCode", |vm, _| {
+            Ok((vm.state.event_loop.used_unseen_code || vm.surroundings.shares_globals).into())
+        }),
         intrinsic("$unknownOf", unknown_of),
         // `$plumbing(f)` marks a model's own function, which does nothing if unseen code receives it.
         intrinsic("$plumbing", |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),

@@ -46,7 +46,12 @@ const hooks = {
 
 function $watchProcess(type, listener) {
   $setHooks(hooks);
-  if ($isUnknown(type) || typeof type !== "string" || OWN_EVENTS.includes(type)) return;
+  if ($isUnknown(type) || typeof type !== "string") return;
+  if (OWN_EVENTS.includes(type)) {
+    // The rest of the application can fail or end the process too.
+    if ($hasUnseenCode()) $escape(listener, "apart", "event", `${type} listener`);
+    return;
+  }
   const comesFromOutside = type.startsWith("SIG") || type === "message" || type === "disconnect";
   if (comesFromOutside) $unknownOf(":signal").on(listener);
   else if ($hasUnseenCode() || type === "multipleResolves" || type === "worker") $escape(listener, "any", "event");

@@ -322,15 +322,15 @@ impl Vm<'_> {
         let origin = code.map(|code| self.program.origin(code));
         let is_own = origin == Some(&UnitOrigin::Own);
         // Built-in wrappers and `console.log` itself have no timeline to stand for them.
-        let needs_host =
-            matches!(self.object(function).kind, Kind::ConsoleAt { .. }) || origin == Some(&UnitOrigin::BuiltIn);
+        let is_console = matches!(self.object(function).kind, Kind::ConsoleAt { .. });
+        let needs_host = is_console || origin == Some(&UnitOrigin::BuiltIn);
         let reach =
             if delivery.inline || self.state.made_resolver { self.reach_of(function)? } else { Reach::default() };
         let writes = !reach.assigned.is_empty() || !reach.touched.is_empty();
         let is_ordered = delivery.once || matches!(delivery.order, Order::Ranked { .. });
         let wanted = reach.settles || needs_host || (delivery.inline && !self.sketching && (writes || is_ordered));
         let once = delivery.once || (reach.settles && !writes && !code.is_some_and(|code| self.holds_print(code)));
-        let inline = wanted && self.await_unseen_call(function, delivery, once, reach.settles);
+        let inline = wanted && self.await_unseen_call(function, delivery, once, reach.settles || is_console);
         if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {
             self.handovers.escaped.entry(code).or_insert_with(|| delivery.clone());
         }
