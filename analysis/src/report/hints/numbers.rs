@@ -66,7 +66,8 @@ fn slots(program: &Program, appearance: &Appearance) -> Vec<Slot> {
     let mut slots: Vec<Slot> = slots.into_iter().map(|(_, slot)| slot).collect();
     // Where optional prints repeat, any of them may be the first.
     slots.dedup_by(|later, earlier| {
-        let merges = later.repeats && earlier.repeats && later.maybe && earlier.maybe;
+        let overlaps = later.first <= earlier.last;
+        let merges = earlier.repeats && earlier.maybe && later.maybe && (later.repeats || overlaps);
         earlier.last = if merges { earlier.last.max(later.last) } else { earlier.last };
         merges
     });
