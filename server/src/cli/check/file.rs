@@ -59,7 +59,8 @@ impl<'a> Checker<'a> {
         if let Some(problem) = project.problem {
             return Err(Failure::new(problem));
         }
-        let options = Options { find_pitfalls: true, findings_only: true, ..self.args.simulation.options(&project.settings) };
+        let options =
+            Options { find_pitfalls: true, findings_only: true, ..self.args.simulation.options(&project.settings) };
         let request =
             Request { path: Some(&target.path), loader: &self.loader, ..Request::new(&text, target.kind, &options) };
         let policy =
