@@ -53,7 +53,8 @@ function $runMerger(items, order) {
     // Each of these goes on until the other should take over, and says if a run is used up.
     function oneByOne() {
       for (let winsA = 0, winsB = 0; winsA < threshold && winsB < threshold; ) {
-        const otherWins = (forwards ? order(items[otherAt], spare[spareAt]) : order(spare[spareAt], items[otherAt])) < 0;
+        const answer = forwards ? order(items[otherAt], spare[spareAt]) : order(spare[spareAt], items[otherAt]);
+        const otherWins = answer < 0;
         if (otherWins ? takeOther(1) : takeSpare(1)) return true;
         winsA = otherWins ? 0 : winsA + 1;
         winsB = otherWins ? winsB + 1 : 0;
@@ -99,7 +100,8 @@ function $runMerger(items, order) {
   }
 
   const isBalanced = (index) => index < 2 || runs[index - 2].length > runs[index - 1].length + runs[index].length;
-  const mergeSmaller = (index) => mergeAt(index > 0 && runs[index - 1].length < runs[index + 1].length ? index - 1 : index);
+  const mergeSmaller = (index) =>
+    mergeAt(index > 0 && runs[index - 1].length < runs[index + 1].length ? index - 1 : index);
 
   return {
     add(base, length) {

@@ -15,7 +15,9 @@ pub static TABLES: &[Table] = &[
             Member::method("concat", 1, COPIES, concat),
             Member::reads("join", 1, Types::STRING, join),
             Member::reads("toString", 0, Types::STRING, to_string),
-            Member::reads("toLocaleString", 0, Types::STRING, |_, _| Err(Abort::Unknown)),
+            Member::reads("toLocaleString", 0, Types::STRING, |vm, call| {
+                List::of(vm, call.this).and(Err(Abort::Unknown))
+            }),
             Member::reads("indexOf", 1, Types::NUMBER, index_of),
             Member::reads("lastIndexOf", 1, Types::NUMBER, last_index_of),
             Member::reads("includes", 1, Types::BOOLEAN, includes),

@@ -9,7 +9,8 @@ function findRun(items, low, order) {
   let end = low + 1;
   if (end === items.length) return end;
   const descends = order(items[end], items[low]) < 0;
-  for (end++; end < items.length && order(items[end], items[end - 1]) < 0 === descends; ) end++;
+  end++;
+  while (end < items.length && (order(items[end], items[end - 1]) < 0) === descends) end++;
   for (let left = low, right = end - 1; descends && left < right; left++, right--) {
     const item = items[left];
     items[left] = items[right];

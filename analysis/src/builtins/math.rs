@@ -45,10 +45,10 @@ pub static TABLES: &[Table] = &[
             unary!("fround", |x| f64::from(x as f32)),
             unary!("clz32", |x| f64::from(to_int32(x).leading_zeros())),
             exact_cases!("cbrt", libm::cbrt),
-            unary!("exp", libm::exp),
-            unary!("expm1", libm::expm1),
+            exact_cases!("exp", libm::exp),
+            exact_cases!("expm1", libm::expm1),
             exact_cases!("log", libm::log),
-            unary!("log1p", libm::log1p),
+            exact_cases!("log1p", libm::log1p),
             exact_cases!("log2", libm::log2),
             exact_cases!("log10", libm::log10),
             exact_cases!("sin", libm::sin),
@@ -63,7 +63,10 @@ pub static TABLES: &[Table] = &[
             exact_cases!("asinh", libm::asinh),
             exact_cases!("acosh", libm::acosh),
             exact_cases!("atanh", libm::atanh),
-            function("atan2", 2, |vm, call| pair(vm, call).map(|(y, x)| libm::atan2(y, x).into())),
+            function("atan2", 2, |vm, call| match pair(vm, call)? {
+                (y, x) if x * y == 0.0 || x.abs() == y.abs() => Ok(libm::atan2(y, x).into()),
+                _ => Err(Abort::Unknown),
+            }),
             function("pow", 2, |vm, call| {
                 pair(vm, call).and_then(|(x, y)| vm.binary(BinaryOp::Pow, x.into(), y.into()))
             }),

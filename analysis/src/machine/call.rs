@@ -281,10 +281,13 @@ impl Vm<'_> {
                 let call = Call { this: Value::Undefined, ..self.pop_call(callee, argc, Some(new_target)) };
                 self.call_native(native, &call)
             }
-            Kind::Bound(bound) => {
-                let new_target = if new_target == callee { bound.target } else { new_target };
+            Kind::Bound(_) => {
+                let target_of = |&id: &ObjId| {
+                    if let Kind::Bound(bound) = &self.object(id).kind { Some(bound.target) } else { None }
+                };
+                let is_in_chain = std::iter::successors(Some(callee), target_of).any(|id| id == new_target);
                 let argc = self.unbind(callee, base)?;
-                self.state.stack[base - 1] = new_target.into();
+                self.state.stack[base - 1] = if is_in_chain { self.state.stack[base - 2] } else { new_target.into() };
                 return self.begin_construct(argc);
             }
             _ => {

@@ -176,7 +176,10 @@ impl Inspector {
             Head::Open(open) if keys.is_empty() && !has_items => {
                 return Ok(format!("{open}{}", if open.ends_with('[') { ']' } else { '}' }));
             }
-            Head::Base(base) => (base, "{".to_owned()),
+            Head::Base(base) => {
+                self.require_on_old_node(vm, false);
+                (base, "{".to_owned())
+            }
             Head::Open(open) => (String::new(), open),
         };
         if level as f64 > self.depth {

@@ -54,7 +54,8 @@ struct Translator<'a> {
     rest: &'a str,
     flags: &'a str,
     depth: usize,
-    refers_back: bool,
+    /// The highest group that it refers back to.
+    last_reference: usize,
     /// It cannot be translated, but reading goes on in case it is also invalid.
     is_unsupported: bool,
     out: Translation,
@@ -68,19 +69,22 @@ pub fn translate(source: &str, flags: &str) -> Result<Translation, Refusal> {
         rest: source,
         flags,
         depth: 0,
-        refers_back: false,
+        last_reference: 0,
         is_unsupported: false,
         out: Translation::default(),
     };
     translator.emit(if flags.contains('y') { r"\G(?:" } else { "(?:" });
     let whole = translator.alternatives()?;
     translator.emit(")");
-    let Translator { rest, refers_back, is_unsupported, mut out, .. } = translator;
+    let Translator { rest, last_reference, is_unsupported, mut out, .. } = translator;
     out.splits_pairs = !flags.contains('u') && (out.splits_pairs || !whole.consumes);
     out.needs_ascii = flags.contains('u') && flags.contains('i');
     out.weight = whole.weight;
     match rest {
-        "" if is_unsupported || (refers_back && out.groups.iter().any(|group| group.may_be_stale)) => Err(Unsupported),
+        "" if flags.contains('u') && last_reference > out.groups.len() => Err(Invalid),
+        "" if is_unsupported || (last_reference > 0 && out.groups.iter().any(|group| group.may_be_stale)) => {
+            Err(Unsupported)
+        }
         "" => Ok(out),
         _ => Err(Invalid),
     }
@@ -248,9 +252,9 @@ impl<'a> Translator<'a> {
             self.rest = rest;
             digits.parse().ok()
         };
+        self.last_reference = self.last_reference.max(number.unwrap_or(0));
         let number = number.filter(|&number| number <= self.out.groups.len() && !self.has('i')).unwrap_or(0);
         self.is_unsupported |= number == 0;
-        self.refers_back = true;
         // In JavaScript a group that took no part matches the empty text. A repeated reference is taken to consume.
         self.emit(&format!(r"(?:(?({number})\k<{number}>|))"));
         Ok(Part { consumes: self.rest.starts_with(['*', '+', '{']), ..ONE_CHARACTER })
