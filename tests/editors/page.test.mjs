@@ -153,6 +153,13 @@ test("an endless program says where its recording stops", async (context) => {
   assert.match(await page.textContent("#event"), /The recording stops here/);
 });
 
+test("a program that dies says that its queued jobs never run", async (context) => {
+  const page = await open(context, fileWith("dies.js", 'queueMicrotask(() => console.log("late"));\nnull.x;\n'));
+  await press(page, "End");
+  assert.deepEqual(await printed(page), []);
+  assert.match(await page.textContent("#event"), /still queued never run/);
+});
+
 test("an empty file has a page", async (context) => {
   const page = await open(context, fileWith("empty.js", ""));
   assert.equal(await page.textContent("#printed"), "0 of 0 printed");

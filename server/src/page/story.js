@@ -21,14 +21,23 @@ function narrate(run, index) {
     ...run.output.slice(before.printed, step.printed).map((line) => [`Line ${line.line} prints `, quote(line), "."]),
     ...queueNews(left, joined, before.stack.length > 0),
   ];
-  if (index === run.steps.length - 1) {
-    sentences.push([run.cut ? `The recording stops here: ${run.cut}` : "The run is over."]);
-  }
+  if (index === run.steps.length - 1) sentences.push([ending(run, step)]);
   if (sentences.length === 0) {
     const idle = index === 0 ? "Nothing has run yet. Step forward, or play." : "The event loop goes on.";
     sentences.push([step.line ? `Line ${step.line} runs.` : idle]);
   }
   return sentences.flatMap((sentence) => [...sentence, " "]);
+}
+
+/**
+ * @param {Run} run
+ * @param {Step} last
+ */
+function ending(run, last) {
+  if (run.cut) return `The recording stops here: ${run.cut}`;
+  return last.queues.some(({ waiting }) => !waiting)
+    ? "The program ends here, as it does on an uncaught error or an exit. The jobs still queued never run."
+    : "The run is over.";
 }
 
 /**
