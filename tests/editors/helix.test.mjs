@@ -38,6 +38,9 @@ test("Helix applies the quick fix", async (context) => {
   helix.press("]", "D", "Space", "a");
   await helix.shows(/\blet\b/);
   helix.press("Enter");
+  await helix.shows(/for \(let i/);
+  // Helix asks for hints again only after a key that reaches the text.
+  helix.press("l");
   await hintsBecome(helix, ["#2,3,4 timer 100ms → 0, 1, 2", "#1 sync"]);
 });
 
