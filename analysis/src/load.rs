@@ -91,7 +91,7 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
             bundled,
             declared,
             markup: program.markup,
- setup_script: program.scripts.iter().position(|script| script.vue_setup).map(|unit| unit as u32),
+            setup_script: program.scripts.iter().position(|script| script.vue_setup).map(|unit| unit as u32),
             ..Surroundings::default()
         },
     })

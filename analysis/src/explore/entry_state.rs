@@ -271,6 +271,7 @@ fn open_mutable_state(vm: &mut Vm) {
             Kind::Symbol { .. } | Kind::Namespace | Kind::Native { .. } | Kind::Iterator(_) | Kind::Timer(_) => false,
             Kind::Promise(_) | Kind::Coroutine(_) => true,
             Kind::Closure(_) => !object.flags.intersects(Flags::UNFURNISHED | Flags::INTERNAL),
+            Kind::Plain if vm.is_model(id) => has_added_properties(vm, id),
             _ => !vm.is_model(id) && !object.flags.contains(Flags::INTERNAL) && constants.binary_search(&id).is_err(),
         };
         if opens {
@@ -288,6 +289,14 @@ fn open_mutable_state(vm: &mut Vm) {
         }
     }
     forget_assigned_globals(vm);
+}
+
+/// Whether the program has kept data of its own on a DOM node, as in `button.clicks = 0`.
+fn has_added_properties(vm: &Vm, model: ObjId) -> bool {
+    let mut chain = std::iter::successors(vm.object(model).proto, |&id| vm.object(id).proto);
+    vm.host == crate::Host::Browser
+        && chain.any(|id| vm.object(id).flags.contains(Flags::PARTIAL))
+        && vm.object(model).properties.entries().iter().any(|entry| matches!(entry.0, Key::Name(_)))
 }
 
 /// A global that the program made by assigning to it can be assigned again.

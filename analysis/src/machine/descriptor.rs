@@ -119,6 +119,10 @@ impl Vm<'_> {
         let flags = object.flags;
         match (&object.kind, key) {
             (Kind::Proxy { .. }, _) if !self.is_private(key) => return proxy::define(self, id, key, descriptor),
+            // An open object keeps its methods, as in `{ ...unknown, save() {} }`.
+            (Kind::Plain, Key::Name(_))
+                if !flags.contains(Flags::ESCAPED) && descriptor.value.is_some_and(|value| self.is_callable(value)) => {
+            }
             _ if object.is_vague() && !self.is_model_state(key) => {
                 if let Some(value) = descriptor.value {
                     return self.set_on_vague(id, key, value).map(|()| true);

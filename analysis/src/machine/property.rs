@@ -53,7 +53,12 @@ impl Vm<'_> {
             _ => match Self::prototype_of_primitive(value) {
                 Some(proto) => match self.get_from(proto, key, value)? {
                     // Some libraries add to these prototypes.
-                    Value::Undefined if self.surroundings.shares_globals && matches!(key, Key::Name(_)) && key != name::THEN && key != name::LENGTH => {
+                    Value::Undefined
+                        if self.surroundings.shares_globals
+                            && matches!(key, Key::Name(_))
+                            && key != name::THEN
+                            && key != name::LENGTH =>
+                    {
                         Ok(self.unknown(Types::ANY))
                     }
                     found => Ok(found),

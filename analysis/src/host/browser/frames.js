@@ -48,7 +48,10 @@ function requestAnimationFrame(callback) {
     next.jobs = [];
     $task("frame", render, RENDERING, LONGEST_FRAME, USUAL_FRAME);
   }
-  $append(next.jobs, $job("frame", () => request.run($unknown("number"))));
+  $append(
+    next.jobs,
+    $job("frame", () => request.run($unknown("number"))),
+  );
   return $handle(request);
 }
 
@@ -57,7 +60,12 @@ function requestIdleCallback(callback, options) {
   const hasTimeout = $isUnknown(options) || !$identical(options?.timeout, undefined);
   const run = () => {
     $beginFrame();
-    request.run($partial({ didTimeout: hasTimeout && $unknown("boolean"), timeRemaining: () => $unknown("number") }, "IdleDeadline"));
+    request.run(
+      $partial(
+        { didTimeout: hasTimeout && $unknown("boolean"), timeRemaining: () => $unknown("number") },
+        "IdleDeadline",
+      ),
+    );
   };
   // One that times out can overtake the others.
   $task("idle", run, hasTimeout ? undefined : IDLE, undefined, USUAL_IDLE);

@@ -20,6 +20,7 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$releaseInEveryRun", release_in_every_run),
     intrinsic("$entryOf", |vm, call| Ok(vm.entry_of(call.arg(0)).unwrap_or_default())),
     intrinsic("$setEntry", set_entry),
+    intrinsic("$receiverName", |vm, _| Ok(vm.receiver_name().map_or(Value::Undefined, |name| vm.string(&name)))),
     intrinsic("$mentions", mentions),
     intrinsic("$dispatchesItself", |vm, call| vm.to_text(call.arg(0)).map(|name| vm.dispatches_itself(&name).into())),
     intrinsic("$compileAttribute", compile_attribute),
@@ -136,6 +137,27 @@ impl Vm<'_> {
             let mut found = unit.sites.iter().filter(dispatches).take(MOST_DISPATCHES);
             found.any(|site| runs_unprompted(text, unit, site, 0))
         })
+    }
+
+    /// `addEventListener` on an unknown. Only a browser's own events are sure to wait for a task.
+    pub(in crate::host) fn listen_to_unknown(&mut self, call: &Call) -> Completion<Option<Value>> {
+        let event = if let Value::String(event) = call.arg(0) { self.text(event) } else { "event".into() };
+        let name = Some(self.receiver_name().map_or_else(|| event.to_string(), |name| format!("{event} on {name}")));
+        let is_from_host = self.host == Host::Browser && &*event != "abort" && !self.dispatches_itself(&event);
+        let delivery = if is_from_host { Delivery::later() } else { Delivery::returned() };
+        self.risk_failure()?;
+        self.escape(call.arg(1), &Delivery { queue: Queue::Event, name, ..delivery })?;
+        Ok(Some(Value::Undefined))
+    }
+
+    /// The variable or field to which the program is adding a listener, if it is that simple.
+    fn receiver_name(&self) -> Option<String> {
+        let place = self.user_place()?;
+        let source = self.program.source(place.unit, place.span);
+        let (receiver, _) = source.split_once(".addEventListener").or_else(|| source.split_once(".on"))?;
+        let path = receiver.trim_end().trim_end_matches('?');
+        let is_path = path.chars().all(|c| c.is_alphanumeric() || "_$.#".contains(c));
+        path.rsplit('.').find(|&name| is_path && !matches!(name, "this" | "current" | "value")).map(str::to_owned)
     }
 
     /// `window.onload = f`, and the like. Says whether the property is such a handler.

@@ -6,7 +6,8 @@ const { callListener, dispatch, drainingBetween, eventState, find, hostEvent } =
 const MOST_PLACES = 3;
 const MOST_LISTENERS = 6;
 
-const BUBBLES = " click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout pointerdown pointerup pointermove pointerover pointerout touchstart touchmove touchend wheel keydown keyup keypress beforeinput input change submit reset focusin focusout dragstart drag dragend dragenter dragover dragleave drop copy cut paste ";
+const BUBBLES =
+  " click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout pointerdown pointerup pointermove pointerover pointerout touchstart touchmove touchend wheel keydown keyup keypress beforeinput input change submit reset focusin focusout dragstart drag dragend dragenter dragover dragleave drop copy cut paste ";
 const STAYS = " focus blur mouseenter mouseleave pointerenter pointerleave ";
 
 const lists = (types, type) => types.includes(` ${type} `);
@@ -22,7 +23,10 @@ function countListeners(path, type) {
 function enter(callback) {
   const all = this.places;
   // An event on the inner of two targets reaches the outer too.
-  const isOuter = (place) => all.some((other) => other.listener.type === place.listener.type && knownAncestors(other.state).includes(place.state));
+  const isOuter = (place) =>
+    all.some(
+      (other) => other.listener.type === place.listener.type && knownAncestors(other.state).includes(place.state),
+    );
   const places = all.length > MOST_PLACES ? [] : all.filter((place) => !isOuter(place));
   if (places.length === 0) return $call(callback, $unknown("object"), $unknown("object"));
 
@@ -35,14 +39,20 @@ function enter(callback) {
   if (!isInput(type)) status.trusted = $unknown("boolean");
   if (all.length > 1 || !state.owner?.isLeaf?.(state)) status.origin = $unknown("object");
 
-  if (listener.removed || listener.callback !== callback || countListeners([state, ...ancestors], type) > MOST_LISTENERS) {
+  if (
+    listener.removed ||
+    listener.callback !== callback ||
+    countListeners([state, ...ancestors], type) > MOST_LISTENERS
+  ) {
     status.target = status.origin ?? state.target;
     status.currentTarget = state.target;
     status.phase = $unknown("number");
     return callListener({ callback }, state.target, event);
   }
-  const mayBeGone = (other) => other.once || other.signal || (other.isHandler ? $mentions("= null") : $mentions("removeEventListener"));
-  status.skips = (other) => !$identical(other.callback, callback) && (other.inMarkup || (mayBeGone(other) && $choose(2) === 1));
+  const mayBeGone = (other) =>
+    other.once || other.signal || (other.isHandler ? $mentions("= null") : $mentions("removeEventListener"));
+  status.skips = (other) =>
+    !$identical(other.callback, callback) && (other.inMarkup || (mayBeGone(other) && $choose(2) === 1));
   drainingBetween("event", dispatch(state, event, ancestors));
 }
 

@@ -11,7 +11,8 @@ function send(source, state, event) {
 
 const { structuredClone } = globalThis;
 
-const copy = (data) => ($isUnknown(data) || typeof data === "object" || typeof data === "function" ? structuredClone(data) : data);
+const copy = (data) =>
+  $isUnknown(data) || typeof data === "object" || typeof data === "function" ? structuredClone(data) : data;
 
 // Ports move rather than being copied.
 function message(data, transfer) {

@@ -71,7 +71,8 @@ class XMLHttpRequest extends EventTarget {
   }
 
   send() {
-    if ($identical(this.readyState, UNSENT) || (this.#state.sending && !$isUnknown(this.readyState))) throw $domException("InvalidStateError");
+    if ($identical(this.readyState, UNSENT) || (this.#state.sending && !$isUnknown(this.readyState)))
+      throw $domException("InvalidStateError");
     if (!this.#state.isAsync) {
       $riskFailure();
       $passTime();
@@ -114,8 +115,18 @@ class XMLHttpRequest extends EventTarget {
     return $unknown("string");
   }
 }
-defineHandlers(XMLHttpRequest.prototype, ["readystatechange", "loadstart", "progress", "load", "error", "timeout", "abort", "loadend"]);
-for (const holder of [XMLHttpRequest, XMLHttpRequest.prototype]) Object.assign(holder, { UNSENT, OPENED, HEADERS_RECEIVED, LOADING, DONE });
+defineHandlers(XMLHttpRequest.prototype, [
+  "readystatechange",
+  "loadstart",
+  "progress",
+  "load",
+  "error",
+  "timeout",
+  "abort",
+  "loadend",
+]);
+for (const holder of [XMLHttpRequest, XMLHttpRequest.prototype])
+  Object.assign(holder, { UNSENT, OPENED, HEADERS_RECEIVED, LOADING, DONE });
 $partial(XMLHttpRequest.prototype, "XMLHttpRequest");
 
 return { XMLHttpRequest };

@@ -41,7 +41,11 @@ const inputEvent = () =>
     }
   };
 
-const storage = () => $partial({ getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} }, "storage");
+const storage = () =>
+  $partial(
+    { getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} },
+    "storage",
+  );
 
 return {
   alert: dialog(undefined),

@@ -13,7 +13,8 @@ const page = { stage: undefined, document: undefined, reporting: false };
 function listening(target, listener) {
   const { type, callback } = listener;
   if (LIFECYCLE[type]) return followLifecycle();
-  if (target !== state || !(TROUBLE[type] || type === "message")) return $listening.share(target, listener, target === state ? "window" : "document");
+  if (target !== state || !(TROUBLE[type] || type === "message"))
+    return $listening.share(target, listener, target === state ? "window" : "document");
   if (TROUBLE[type]) $setHooks(hooks);
   if (type === "message" && !$mentions("postMessage(")) $escape(callback, "apart", "message", "message on window");
   else $offer(callback, `${type} on window`);
@@ -45,7 +46,7 @@ function followLifecycle() {
   // A function's own timeline can start at any stage, whatever an earlier one saw.
   if (page.stage !== undefined && page.resumed === $isResumed()) return;
   page.resumed = $isResumed();
-  const known = $readyState();
+  const known = knownState();
   const steps = [finishParsing, () => atDocument("DOMContentLoaded", true), finishLoading];
   const done = known === undefined ? 3 - $choose(4) : known === "loading" ? 0 : 1;
   page.stage = [0, 1, 1, 2][done];
@@ -55,13 +56,17 @@ function followLifecycle() {
   }
 }
 
+// A script that asks whether the page has loaded is written to be included at any stage.
+const knownState = () => ($hasMarkup() || !$mentions("if (document.readyState") ? $readyState() : undefined);
+
 function readyState() {
-  const known = $readyState();
+  const known = knownState();
   if (known !== undefined) {
     followLifecycle();
     return known;
   }
-  if (page.stage === undefined && !$isResumed() && !$mentions("DOMContentLoaded", "load'", 'load"', "onload")) return $unknown("string");
+  if (page.stage === undefined && !$isResumed() && !$mentions("DOMContentLoaded", "load'", 'load"', "onload"))
+    return $unknown("string");
   followLifecycle();
   return STATES[page.stage];
 }

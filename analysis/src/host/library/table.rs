@@ -203,6 +203,9 @@ pub static ROWS: &[Row] = &[
         "useFakeTimers advanceTimersByTime advanceTimersByTimeAsync runAllTimers runAllTimersAsync runOnlyPendingTimers",
         Model::Unsupported("a fake clock"),
     ),
+    // Elements and other event targets that the DOM's model does not know.
+    row("*", "addEventListener", Model::Custom(|vm, used| vm.listen_to_unknown(used.call))),
+    row("*", "removeEventListener", Model::Custom(|_, _| Ok(Some(Value::Undefined)))),
     // Whatever else has an `on` keeps the rules of unseen code, but its listener gets a name.
     row("*", LISTEN, Model::Custom(super::calls::name_listener)),
 ];

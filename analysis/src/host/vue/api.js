@@ -2,7 +2,16 @@
 
 const { nextTick } = $vueScheduler;
 
-const HOOKS = ["BeforeMount", "Mounted", "BeforeUpdate", "Updated", "BeforeUnmount", "Unmounted", "Activated", "Deactivated"];
+const HOOKS = [
+  "BeforeMount",
+  "Mounted",
+  "BeforeUpdate",
+  "Updated",
+  "BeforeUnmount",
+  "Unmounted",
+  "Activated",
+  "Deactivated",
+];
 
 // `setup` is the component of a `<script setup>`, and `registered` lists version 2's global components.
 const file = { setup: undefined, registered: [] };
@@ -37,10 +46,13 @@ function createApp(options) {
   const state = { registered: [], root: undefined };
   const app = $partial({}, "vue");
   // Plugins are unseen, and what they add to components is unknown anyway.
-  app.use = app.provide = app.directive = (...args) => {
-    for (const arg of args) $escape(arg, "any");
-    return app;
-  };
+  app.use =
+    app.provide =
+    app.directive =
+      (...args) => {
+        for (const arg of args) $escape(arg, "any");
+        return app;
+      };
   app.component = (name, component) => {
     $append(state.registered, [name, define(component)]);
     return app;
@@ -69,7 +81,9 @@ const toRef = (object, key) => (key === undefined ? handOver(object) : new $reac
 
 function toRefs(object) {
   const raw = $reactivity.toRaw(object);
-  return $isVague(raw) ? handOver(object) : Object.fromEntries(Object.keys(raw).map((key) => [key, toRef(object, key)]));
+  return $isVague(raw)
+    ? handOver(object)
+    : Object.fromEntries(Object.keys(raw).map((key) => [key, toRef(object, key)]));
 }
 
 function watchEffect(body, options) {
@@ -114,6 +128,7 @@ return {
   Vue,
   vue: Vue,
   $vue: {
+    prototype: Vue.prototype,
     describe: define,
     mountSetup() {
       if (file.setup || $mentions("nextTick")) $component.mount(file.setup ?? $component.newSetupComponent());

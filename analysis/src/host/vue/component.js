@@ -1,7 +1,8 @@
 // A component's instance: `this`, its lifecycle, and the job that renders it.
 
 const { guarded, isTwo, maybeFlush, newJob, nextTick, queue, runAfterJobs, runJobs } = $vueScheduler;
-const { state, Computed, isDue, isObject, isRef, newEffect, reactive, sourceOf, trigger, withEffect, write } = $reactivity;
+const { state, Computed, isDue, isObject, isRef, newEffect, reactive, sourceOf, trigger, withEffect, write } =
+  $reactivity;
 const { describe, isFunction, release } = $definition;
 
 const DEEPEST_CHILD = 4;
@@ -47,7 +48,10 @@ const reachesOthers = (component, key) => {
 
 const MEMBERS = {
   __proto__: null,
-  $nextTick: ({ self }) => (callback) => nextTick(callback, self),
+  $nextTick:
+    ({ self }) =>
+    (callback) =>
+      nextTick(callback, self),
   $data: ({ data }) => data,
   $el: (component) => (component.view ? component.view.root.self : $tree.unknownNode()),
   $refs: (component) => (component.view ? component.refs : $tree.unknownNode("object")),
@@ -70,10 +74,17 @@ const HANDLER = {
   get(instance, key) {
     const component = componentOf(instance);
     if (typeof key !== "string" || key === "then") return undefined;
-    if (key in component.members) return isRef(component.members[key]) ? component.members[key].value : component.members[key];
+    if (key in component.members)
+      return isRef(component.members[key]) ? component.members[key].value : component.members[key];
     if (key in MEMBERS) return MEMBERS[key](component, key);
+    if (key[0] === "$" && Object.hasOwn($vue.prototype, key)) return $vue.prototype[key];
     if (component.definition.props.includes(key) || key[0] === "$") return component.others[key];
-    if (component.definition.isOpen && !$isVague(sourceOf(component.data).raw) && !(key in sourceOf(component.data).raw)) return reachesOthers(component, key);
+    if (
+      component.definition.isOpen &&
+      !$isVague(sourceOf(component.data).raw) &&
+      !(key in sourceOf(component.data).raw)
+    )
+      return reachesOthers(component, key);
     return component.data[key];
   },
   set(instance, key, value) {
@@ -132,7 +143,8 @@ function callHooks(component, ...names) {
   }
 }
 
-const hasHook = (component, name) => component.hooks[name] !== undefined || isFunction(component.definition.hooks[name]);
+const hasHook = (component, name) =>
+  component.hooks[name] !== undefined || isFunction(component.definition.hooks[name]);
 
 function within(component, run) {
   const outer = state.component;
@@ -157,7 +169,10 @@ function bindMethods({ definition, members, self }) {
 function bindDerived(component) {
   const { definition, members, self } = component;
   for (const [name, { get, set }] of definition.computed) {
-    members[name] = new Computed(() => $call(get, self, self), (value) => set && $call(set, self, value));
+    members[name] = new Computed(
+      () => $call(get, self, self),
+      (value) => set && $call(set, self, value),
+    );
   }
   for (const { path, handler, options } of definition.watchers) watchPath(component, path, handler, options);
 }
@@ -202,8 +217,14 @@ function prepareToRender(component) {
   const { definition } = component;
   component.render ??= isFunction(definition.render) ? definition.render : undefined;
   const template = (component.template = $template.analyse(component.render ? "" : definition.template));
-  const isNamed = ([name]) => template.source !== undefined && $hasWord(template.source, name);
+  const isNamed = ([name]) => template.source !== undefined && $hasWord(template.shown, name);
   component.showsDerived = definition.computed.some(isNamed) || definition.methods.some(isNamed);
+  // Whether a render calls these is not followed.
+  const unfollowed = [...definition.computed.map(([name, { get }]) => [name, get]), ...definition.methods];
+  for (const entry of component.isRunning || template.isExact ? [] : unfollowed) {
+    if (isNamed(entry) && !template.paths.some((path) => $hasWord(path, entry[0])))
+      $escape(entry[1], "any", "microtask", entry[0]);
+  }
   component.isHeard = hasHook(component, "beforeUpdate") || hasHook(component, "updated");
   component.effect = newEffect(() => queue(component.job));
   component.job = newJob(() => update(component), component.serial, { renders: true });
@@ -225,7 +246,8 @@ function update(component) {
   if (!component.isMounted || (component.template.isExact && !isDue(component.effect))) return;
   callHooks(component, "beforeUpdate");
   render(component);
-  if (!component.template.isExact) for (const child of component.children) release(child.definition, (moment) => moment === "flush");
+  if (!component.template.isExact)
+    for (const child of component.children) release(child.definition, (moment) => moment === "flush");
   if (hasHook(component, "updated")) queue(component.updated);
 }
 
@@ -242,9 +264,16 @@ function renderFirst(component, mounted, depth) {
   component.isMounted = true;
   if (template.isInteractive || $isResumed() || $isComponentFile()) $reactivity.shareAfterThisTurn();
   const isListed = !template.isConditional && depth < DEEPEST_CHILD;
-  for (const options of template.source === undefined || component.render ? [...definition.components, ...registered].map(([, each]) => each) : children) {
+  for (const options of template.source === undefined || component.render
+    ? [...definition.components, ...registered].map(([, each]) => each)
+    : children) {
     if (!isObject(options)) continue;
-    if (isListed && !component.render) renderFirst(component.children[$append(component.children, create(describe(options, true), registered))], mounted, depth + 1);
+    if (isListed && !component.render)
+      renderFirst(
+        component.children[$append(component.children, create(describe(options, true), registered))],
+        mounted,
+        depth + 1,
+      );
     else release(describe(options, false));
   }
   $append(mounted, component);
@@ -268,7 +297,8 @@ function mountIn(component, target) {
   const container = $nodes.nodeOf(element);
   mount(component, () => {
     const root = component.view?.root;
-    for (const key in component.view ? component.refs : {}) if (isRef(component.members[key])) component.members[key].value = component.refs[key];
+    for (const key in component.view ? component.refs : {})
+      if (isRef(component.members[key])) component.members[key].value = component.refs[key];
     if (!container) return;
     if (!root) return $tree.rewrite(container);
     if (isTwo()) $tree.replace(container, root);
@@ -304,5 +334,14 @@ function newSetupComponent() {
 }
 
 return {
-  $component: { create, mount, mountIn, newSetupComponent, resume, setKey, unmount, mountSomewhere: (definition) => mount(create(definition)) },
+  $component: {
+    create,
+    mount,
+    mountIn,
+    newSetupComponent,
+    resume,
+    setKey,
+    unmount,
+    mountSomewhere: (definition) => mount(create(definition)),
+  },
 };

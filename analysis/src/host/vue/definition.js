@@ -4,7 +4,16 @@ const { isTwo, maybeFlush, queueFlush, restart } = $vueScheduler;
 const { isObject, state } = $reactivity;
 
 const CREATION = ["beforeCreate", "created", "beforeMount", "mounted"];
-const LATER = ["beforeUpdate", "updated", "activated", "deactivated", "beforeDestroy", "destroyed", "beforeUnmount", "unmounted"];
+const LATER = [
+  "beforeUpdate",
+  "updated",
+  "activated",
+  "deactivated",
+  "beforeDestroy",
+  "destroyed",
+  "beforeUnmount",
+  "unmounted",
+];
 
 const isFunction = (value) => !$isUnknown(value) && typeof value === "function";
 
@@ -43,7 +52,9 @@ function read(options) {
     watchers: watchersOf(options),
     inherited: [mixins, options.extends],
     // Whether it has members that are not listed here.
-    isOpen: [options.methods, options.computed, options].some((part) => $isVague(part)) || [mixins, options.extends, options.inject].some((part) => !$identical(part, undefined)),
+    isOpen:
+      [options.methods, options.computed, options].some((part) => $isVague(part)) ||
+      [mixins, options.extends, options.inject].some((part) => !$identical(part, undefined)),
   };
 }
 
@@ -51,7 +62,10 @@ function read(options) {
 function functionsOf({ hooks, data, setup, render, methods, computed, watchers }) {
   return [
     ...methods.map(([name, method]) => [method, name, "event"]),
-    ...computed.flatMap(([name, { get, set }]) => [[get, name, "event"], [set, `set ${name}`, "event"]]),
+    ...computed.flatMap(([name, { get, set }]) => [
+      [get, name, "event"],
+      [set, `set ${name}`, "event"],
+    ]),
     ...watchers.map(({ path, handler }) => [handler, `watch ${path}`, "flush"]),
     ...CREATION.map((name) => [hooks[name], name, "creation"]),
     ...LATER.map((name) => [hooks[name], name, "flush"]),
@@ -91,7 +105,8 @@ function describe(options, isMountedHere) {
 
 // For a component that may be created and updated at any time.
 function release(definition, wanted = () => true) {
-  for (const [callback, name, moment] of functionsOf(definition)) if (wanted(moment)) $escape(callback, "any", "microtask", name);
+  for (const [callback, name, moment] of functionsOf(definition))
+    if (wanted(moment)) $escape(callback, "any", "microtask", name);
 }
 
 return { $definition: { describe, entriesOf, isFunction, release } };

@@ -35,7 +35,10 @@ function forget(effect) {
 // Version 3 first brings computed values up to date, and leaves the effect alone if none has changed.
 function isDue(effect) {
   const hasChanged = ({ computed, seen }) => {
-    const change = differs(withEffect(undefined, () => computed.value), seen);
+    const change = differs(
+      withEffect(undefined, () => computed.value),
+      seen,
+    );
     return $isUnknown(change) || change;
   };
   return effect.isDirty || effect.derived.length === 0 || isTwo() || effect.derived.some(hasChanged);
@@ -86,7 +89,8 @@ function read(source, key) {
   track(source, key);
   const value = source.raw[key];
   // What the program then does with an unknown object may be a change.
-  if ($isUnknown(value) && !state.effect && (state.unsure.length > 0 || $isResumed()) && $mayChangeWhatItReads()) maybeFlush();
+  if ($isUnknown(value) && !state.effect && (state.unsure.length > 0 || $isResumed()) && $mayChangeWhatItReads())
+    maybeFlush();
   return value;
 }
 
@@ -154,8 +158,11 @@ function reactive(value, holder) {
   if (known) return known.proxy;
   const prototype = Object.getPrototypeOf(value);
   if (!Array.isArray(value) && prototype !== Object.prototype) {
-    const isInert = value instanceof EventTarget || value instanceof Promise || value instanceof Error || value instanceof Date;
-    return isInert || $isResumed() || $isComponentFile() ? value : $unsupported("a reactive collection or class instance");
+    const isInert =
+      value instanceof EventTarget || value instanceof Promise || value instanceof Error || value instanceof Date;
+    return isInert || $isResumed() || $isComponentFile()
+      ? value
+      : $unsupported("a reactive collection or class instance");
   }
   const source = newSource(value);
   source.holder = holder;

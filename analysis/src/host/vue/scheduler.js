@@ -1,6 +1,5 @@
 // When Vue flushes. Version 2 keeps one list of callbacks for one microtask; version 3 has one promise for its flush.
 
-const resolved = Promise.resolve();
 const state = { version: undefined, callbacks: [], flush: undefined, jobs: [], after: [], jobsMade: 0 };
 
 const isTwo = () => (state.version ??= $vueVersion() ?? 3 - $choose(2)) === 2;
@@ -28,7 +27,7 @@ function nextTick(callback, self) {
   const hasCallback = !$identical(callback, undefined);
   $scheduled(callback);
   if (!isTwo()) {
-    const promise = state.flush ?? resolved;
+    const promise = state.flush ?? Promise.resolve();
     return hasCallback ? promise.then(() => $call(callback, self)) : promise;
   }
   if (hasCallback) return void addCallback(() => guarded(callback, self));
@@ -68,7 +67,7 @@ function flush() {
 function queueFlush() {
   if (state.flush) return;
   if (isTwo()) addCallback(flush);
-  state.flush = isTwo() ? resolved : resolved.then(flush);
+  state.flush = isTwo() || Promise.resolve().then(flush);
 }
 
 function queue(job) {
@@ -85,11 +84,31 @@ function maybeFlush() {
 }
 
 // `owner` is the serial number of its component.
-const newJob = (run, owner, kind) => ({ run, owner, serial: kind.isAfter ? Infinity : state.jobsMade++, queued: false, ...kind });
+const newJob = (run, owner, kind) => ({
+  run,
+  owner,
+  serial: kind.isAfter ? Infinity : state.jobsMade++,
+  queued: false,
+  ...kind,
+});
 
 function restart() {
   for (const job of [...state.jobs, ...state.after]) job.queued = false;
   Object.assign(state, { callbacks: [], flush: undefined, jobs: [], after: [] });
 }
 
-return { $vueScheduler: { state, guarded, isTwo, maybeFlush, newJob, nextTick, queue, queueFlush, restart, runAfterJobs, runJobs } };
+return {
+  $vueScheduler: {
+    state,
+    guarded,
+    isTwo,
+    maybeFlush,
+    newJob,
+    nextTick,
+    queue,
+    queueFlush,
+    restart,
+    runAfterJobs,
+    runJobs,
+  },
+};

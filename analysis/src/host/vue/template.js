@@ -10,17 +10,29 @@ const isPath = (source) => source.split(".").every((part) => $hasWord(part, part
 // Text and expressions, by turns.
 function partsOf(text) {
   const [first, ...rest] = text.split("{{");
-  return [first, ...rest.flatMap((piece) => [piece.slice(0, piece.indexOf("}}")).trim(), piece.slice(piece.indexOf("}}") + 2)])];
+  return [
+    first,
+    ...rest.flatMap((piece) => [piece.slice(0, piece.indexOf("}}")).trim(), piece.slice(piece.indexOf("}}") + 2)]),
+  ];
+}
+
+function withoutHandlers(source) {
+  const [first, ...rest] = source.replaceAll("v-on:", "@").split(" @");
+  return first + rest.map((piece) => piece.split('"').slice(2).join('"')).join("");
 }
 
 function analyse(source) {
   if ($isUnknown(source) || typeof source !== "string" || source[0] === "#") source = $fileTemplate();
-  if (source === undefined) return { source, paths: [], isExact: false, isPlain: false, isConditional: true, isInteractive: false };
+  if (source === undefined)
+    return { source, paths: [], isExact: false, isPlain: false, isConditional: true, isInteractive: false };
   const expressions = partsOf(source).filter((_, index) => index % 2 === 1);
+  const shown = withoutHandlers(source);
   const isConditional = CONDITIONS.some((sign) => source.includes(sign));
-  const isExact = !isConditional && expressions.every(isPath) && ![" :", "v-bind", "v-model", "v-show", "v-text", "v-html"].some((sign) => source.includes(sign));
+  const isExact =
+    !isConditional && expressions.every(isPath) && ![" :", "\t:", "\n:", "v-"].some((sign) => shown.includes(sign));
   return {
     source,
+    shown,
     paths: [...(isConditional ? [] : expressions.filter(isPath))],
     isConditional,
     isExact,
@@ -87,7 +99,8 @@ function render({ self, template, view }) {
   for (const { text, node } of view.texts) {
     const filled = fill(self, text);
     const old = $tree.textOf(node);
-    if ($isUnknown(filled) ? text.includes("{{") || old === "" : $isUnknown(old) || filled !== old) $tree.setText(node, filled);
+    if ($isUnknown(filled) ? text.includes("{{") || old === "" : $isUnknown(old) || filled !== old)
+      $tree.setText(node, filled);
   }
 }
 
@@ -95,8 +108,15 @@ function render({ self, template, view }) {
 function childrenIn({ source }, components) {
   if (source === undefined || components.length === 0) return [];
   const plain = (name) => name.replaceAll("-", "").toLowerCase();
-  const tags = source.split("<").map((piece) => plain($attributes.tokens(piece.split(">")[0].replaceAll("/", " /"))[0] ?? ""));
-  return tags.flatMap((tag) => components.filter(([name]) => plain(name) === tag).slice(0, 1).map(([, options]) => options));
+  const tags = source
+    .split("<")
+    .map((piece) => plain($attributes.tokens(piece.split(">")[0].replaceAll("/", " /"))[0] ?? ""));
+  return tags.flatMap((tag) =>
+    components
+      .filter(([name]) => plain(name) === tag)
+      .slice(0, 1)
+      .map(([, options]) => options),
+  );
 }
 
 return { $template: { analyse, build, childrenIn, render, valueAt } };

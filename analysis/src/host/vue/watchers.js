@@ -63,14 +63,17 @@ function watch(source, callback, options, component, isRunning = false) {
   const last = $userData();
   const measure = (effect) => withEffect(effect, () => getters.map((get) => get()));
   const call = (values, olds, onCleanup) => {
-    withEffect(undefined, () => guarded(callback, component?.self, isList ? values : values[0], isList ? olds : olds[0], onCleanup));
+    withEffect(undefined, () =>
+      guarded(callback, component?.self, isList ? values : values[0], isList ? olds : olds[0], onCleanup),
+    );
     if (once && !isTwo()) stop();
   };
   const work = (effect, clean, onCleanup) => {
     const olds = getters.map((_, index) => last[index]);
     const values = measure(effect);
     // An unknown value has been taken to change already.
-    const changed = (value, index) => $isUnknown(value) || $isUnknown(olds[index]) || differs(value, olds[index]) || (isTwo() && isObject(value));
+    const changed = (value, index) =>
+      $isUnknown(value) || $isUnknown(olds[index]) || differs(value, olds[index]) || (isTwo() && isObject(value));
     if (!isForced && !values.some(changed)) return;
     Object.assign(last, values);
     clean();

@@ -1,4 +1,5 @@
-const { EventTarget, atOnce, defineHandlers, dispatch, drainingBetween, escapeTarget, hostEvent, targetState } = $events;
+const { EventTarget, atOnce, defineHandlers, dispatch, drainingBetween, escapeTarget, hostEvent, targetState } =
+  $events;
 const { setTimeout } = globalThis;
 
 const PERMIT = {};

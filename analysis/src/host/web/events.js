@@ -27,7 +27,8 @@ class Event {
   }
 
   static {
-    eventState = (event) => (!$isUnknown(event) && typeof event === "object" && event !== null && #state in event ? event.#state : undefined);
+    eventState = (event) =>
+      !$isUnknown(event) && typeof event === "object" && event !== null && #state in event ? event.#state : undefined;
   }
 
   get type() {
@@ -188,7 +189,8 @@ function* visit(state, event, phase, capture) {
   // A browser copies the list. Node walks the live one, but looks ahead before each call.
   for (let index = 0, end = listeners.length; index < end && !status.stoppedAtOnce; index++) {
     const listener = listeners[index];
-    if (listener.removed || listener.type !== status.type || (capture !== undefined && listener.capture !== capture)) continue;
+    if (listener.removed || listener.type !== status.type || (capture !== undefined && listener.capture !== capture))
+      continue;
     if (status.skips?.(listener)) continue;
     if (listener.once) remove(state, listener);
     status.currentTarget = state.target;
@@ -203,7 +205,7 @@ function* visitInNode(state, event) {
   const status = eventState(event);
   const done = [];
   const following = () => find(state, (listener) => listener.type === status.type && !done.includes(listener));
-  for (let listener = following(); listener; ) {
+  for (let listener = following(); listener;) {
     $append(done, listener);
     const isLast = !following();
     yield* visit({ ...state, listeners: [listener] }, event, AT_TARGET);
@@ -271,7 +273,8 @@ class EventTarget {
   #state = newTargetState(this, undefined);
 
   static {
-    targetState = (target) => ($identical(target, globalThis) || $identical(target, undefined) ? $window.state : target.#state);
+    targetState = (target) =>
+      $identical(target, globalThis) || $identical(target, undefined) ? $window.state : target.#state;
   }
 
   addEventListener(type, callback, options) {

@@ -9,7 +9,8 @@ function fire(node, type, bubbles, cancelable) {
   return !eventState(event).prevented;
 }
 
-const hears = (node, ...types) => [node, ...ancestorsOf(node)].some((each) => find(each.events, (listener) => types.includes(listener.type)));
+const hears = (node, ...types) =>
+  [node, ...ancestorsOf(node)].some((each) => find(each.events, (listener) => types.includes(listener.type)));
 
 // What is unknown of an unseen page's element is taken not to get in the way.
 function attribute(node, name) {
@@ -34,7 +35,8 @@ function click(node) {
   } else if (isControl && type === "submit" && isInPage(node)) {
     const form = ancestorsOf(node).find((each) => $identical(each.tag, "form"));
     // A form that does not validate is not submitted.
-    if (form && hears(form, "submit") && !($mentions("required", "pattern") && $choose(2) === 1)) fire(form, "submit", true, true);
+    if (form && hears(form, "submit") && !($mentions("required", "pattern") && $choose(2) === 1))
+      fire(form, "submit", true, true);
   }
   node.clicking = false;
 }
@@ -50,7 +52,14 @@ function addAttributeHandler(node, name, source) {
   function callback(event) {
     return $call($compileAttribute(source), this, event);
   }
-  $append(node.events.listeners, { type: name.slice(2), callback, capture: false, isHandler: true, inMarkup: true, removed: false });
+  $append(node.events.listeners, {
+    type: name.slice(2),
+    callback,
+    capture: false,
+    isHandler: true,
+    inMarkup: true,
+    removed: false,
+  });
 }
 
 return { $activation: { addAttributeHandler, click, moveFocus } };

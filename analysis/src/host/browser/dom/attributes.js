@@ -20,7 +20,12 @@ function set(node, name, value) {
   if ($isUnknown(name)) return lose(node);
   const oldValue = get(node, name);
   const isRemoval = $identical(value, null);
-  if (isRemoval && ($identical(oldValue, null) || ($isUnknown(oldValue) && page.observed && $observers.hears(node) && oldValue === null))) return;
+  if (
+    isRemoval &&
+    ($identical(oldValue, null) ||
+      ($isUnknown(oldValue) && page.observed && $observers.hears(node) && oldValue === null))
+  )
+    return;
   node.data[name] = value;
   if (name === "id") node.id = $isSteered() ? undefined : value;
   if (node.index !== undefined && (name === "id" || name === "class" || $mentions(`[${name}`))) page.edited = true;
@@ -28,7 +33,12 @@ function set(node, name, value) {
   changed(node, { type: "attributes", name, oldValue });
 }
 
-const tokens = (text) => text.replaceAll("\n", " ").replaceAll("\t", " ").split(" ").filter((token) => token !== "");
+const tokens = (text) =>
+  text
+    .replaceAll("\n", " ")
+    .replaceAll("\t", " ")
+    .split(" ")
+    .filter((token) => token !== "");
 
 let nodeOf;
 

@@ -11,6 +11,7 @@ use crate::{FileKind, Host};
 static TREE: Prelude = Prelude::with_state(include_str!("tree.js"));
 static QUERY: Prelude = Prelude::new(include_str!("query.js"));
 static ATTRIBUTES: Prelude = Prelude::new(include_str!("attributes.js"));
+static ELEMENTS: Prelude = Prelude::new(include_str!("elements.js"));
 static ACTIVATION: Prelude = Prelude::new(include_str!("activation.js"));
 pub(super) static NODES: Prelude = Prelude::new(include_str!("nodes.js"));
 pub(super) static OBSERVERS: Prelude = Prelude::with_state(include_str!("observers.js"));
@@ -29,6 +30,7 @@ pub(super) const MEMBERS: &[Member] = &[
     Member::Scripts(&ATTRIBUTES, "$attributes"),
     Member::Scripts(&ACTIVATION, "$activation"),
     Member::Scripts(&NODES, "$nodes"),
+    Member::Scripts(&ELEMENTS, "$Element"),
     Member::Scripts(&OBSERVERS, "$observers"),
     intrinsic("$parseSelector", selector::parse),
     intrinsic("$hasMarkup", |vm, _| Ok((!vm.surroundings.markup.is_empty()).into())),
@@ -43,7 +45,6 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$findMarkup", find_markup),
     intrinsic("$markupChildren", markup_children),
     intrinsic("$parseFragment", parse_fragment),
-    intrinsic("$receiverName", receiver_name),
 ];
 
 impl Vm<'_> {
@@ -115,15 +116,4 @@ fn parse_fragment(vm: &mut Vm, call: &Call) -> Completion {
     let elements = pages.iter().flat_map(|page| &page.markup).skip(IMPLIED_ELEMENTS);
     let rows = elements.map(|element| describe(vm, element)).collect();
     Ok(vm.new_array(rows).into())
-}
-
-/// `$receiverName()` is the variable or field on which the program is calling a method, if it is that simple.
-fn receiver_name(vm: &mut Vm, _: &Call) -> Completion {
-    let Some(place) = vm.user_place() else { return Ok(Value::Undefined) };
-    let source = vm.program.source(place.unit, place.span);
-    let receiver = source.split_once(".addEventListener").or_else(|| source.split_once(".on")).map(|parts| parts.0);
-    let is_path = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "_$.#".contains(c));
-    let name = receiver.map(|path| path.trim_end().trim_end_matches('?')).filter(is_path);
-    let name = name.and_then(|path| path.rsplit('.').next()).filter(|&name| name != "this").map(str::to_owned);
-    Ok(name.map_or(Value::Undefined, |name| vm.string(&name)))
 }

@@ -2,7 +2,7 @@
 
 const { EventTarget, defineHandlers, find, targetState } = $events;
 const { ELEMENT, TEXT, COMMENT, DOCUMENT, FRAGMENT, SOMEWHERE, page } = $tree;
-const { ancestorsOf, childrenOf, create, createText, dataOf, elementsOf, insert, isExact, isInPage } = $tree;
+const { ancestorsOf, childrenOf, create, createText, elementsOf, insert, isExact, isInPage } = $tree;
 const { listOf, liveListOf, lose, remove, unknownNode } = $tree;
 
 let nodeOf;
@@ -11,7 +11,8 @@ const text = (value) => ($identical(value, null) ? "" : `${value}`);
 const lower = (name) => ($isUnknown(name) ? name : `${name}`.toLowerCase());
 
 function share(node, listener, inPage = isInPage(node)) {
-  const label = listener.label ??= $receiverName() ?? node.label ?? (typeof node.id === "string" ? `#${node.id}` : node.tag);
+  const label = (listener.label ??=
+    $receiverName() ?? node.label ?? (typeof node.id === "string" ? `#${node.id}` : node.tag));
   $listening.share(node.events, listener, $isUnknown(label) ? "element" : label, inPage);
 }
 
@@ -23,13 +24,18 @@ function targetsOf(node, ancestors) {
 }
 
 const OWNER = {
-  listening: (state, listener) => (state.node.type === DOCUMENT ? $window.listening(state, listener) : share(state.node, listener)),
+  listening: (state, listener) =>
+    state.node.type === DOCUMENT ? $window.listening(state, listener) : share(state.node, listener),
   ancestors({ node }, type) {
     const hears = (other) => find(other.events, (listener) => listener.type === type);
     return targetsOf(node, ancestorsOf(node, hears));
   },
   knownAncestors: ({ node }) => targetsOf(node, ancestorsOf(node)),
-  isLeaf: ({ node }) => node.index !== undefined && node.children.length === 0 && !page.hasStrays && $markupChildren(node.index).length === 0,
+  isLeaf: ({ node }) =>
+    node.index !== undefined &&
+    node.children.length === 0 &&
+    !page.hasStrays &&
+    $markupChildren(node.index).length === 0,
   escaped: ({ node }) => lose(node),
 };
 
@@ -86,7 +92,10 @@ class Node extends EventTarget {
   }
 
   static {
-    nodeOf = (value) => (!$isUnknown(value) && typeof value === "object" && !$identical(value, null) && #node in value ? value.#node : undefined);
+    nodeOf = (value) =>
+      !$isUnknown(value) && typeof value === "object" && !$identical(value, null) && #node in value
+        ? value.#node
+        : undefined;
   }
 
   get nodeType() {
@@ -104,7 +113,8 @@ class Node extends EventTarget {
 
   get parentNode() {
     const { parent } = this.#node;
-    if (parent === SOMEWHERE || (!isExact(this.#node) && (this.#node.index === undefined || page.edited))) return unknownNode();
+    if (parent === SOMEWHERE || (!isExact(this.#node) && (this.#node.index === undefined || page.edited)))
+      return unknownNode();
     return parent === null ? null : parent.self;
   }
 
@@ -212,7 +222,8 @@ class Node extends EventTarget {
 
   removeChild(child) {
     const node = nodeOf(requireNode(child));
-    if (node && node.parent !== this.#node && node.parent !== SOMEWHERE && isExact(node)) throw $domException("NotFoundError");
+    if (node && node.parent !== this.#node && node.parent !== SOMEWHERE && isExact(node))
+      throw $domException("NotFoundError");
     if (node) remove(node);
     else lose(this.#node);
     return child;
@@ -249,7 +260,8 @@ $partial(Node.prototype, "DOM");
 defineHandlers(Node.prototype, [
   ...["click", "dblclick", "contextmenu", "input", "change", "submit", "focus", "blur", "scroll", "load", "error"],
   ...["keydown", "keyup", "keypress", "mousedown", "mouseup", "mousemove", "mouseover", "mouseout"],
-  ...["mouseenter", "mouseleave", "readystatechange"],
+  ...["mouseenter", "mouseleave", "pointerdown", "pointerup", "pointermove", "touchstart", "touchmove", "touchend"],
+  ...["wheel", "dragstart", "dragover", "drop", "ended", "animationend", "transitionend", "readystatechange"],
 ]);
 
 class Text extends Node {
@@ -273,148 +285,6 @@ class Text extends Node {
     this.textContent += `${more}`;
   }
 }
-
-class Element extends Node {
-  get tagName() {
-    return this.nodeName;
-  }
-
-  get classList() {
-    return $attributes.classList(nodeOf(this));
-  }
-
-  get dataset() {
-    return $attributes.dataset(nodeOf(this));
-  }
-
-  get style() {
-    return $attributes.style(nodeOf(this));
-  }
-
-  set style(value) {
-    this.setAttribute("style", $unknown("string"));
-  }
-
-  get innerHTML() {
-    const known = dataOf(nodeOf(this))["#text"];
-    return typeof known === "string" && !$isUnknown(known) && ![..."<>&\u00a0"].some((sign) => known.includes(sign)) ? known : $unknown("string");
-  }
-
-  set innerHTML(html) {
-    $tree.setMarkup(nodeOf(this), text(html));
-  }
-
-  set outerHTML(html) {
-    lose(nodeOf(this));
-  }
-
-  get outerHTML() {
-    return $unknown("string");
-  }
-
-  get innerText() {
-    return isInPage(nodeOf(this)) && $mentions("<style", ".css") ? $unknown("string") : this.innerHTML;
-  }
-
-  set innerText(value) {
-    this.textContent = value;
-  }
-
-  // The user can change these at any time.
-  get value() {
-    const known = dataOf(nodeOf(this))["#value"];
-    return $identical(known, undefined) || !$identical(nodeOf(this).tag, "input") || $readyState() === undefined ? $unknown("data") : known;
-  }
-
-  set value(value) {
-    dataOf(nodeOf(this))["#value"] = text(value);
-  }
-
-  get checked() {
-    const known = dataOf(nodeOf(this))["#checked"];
-    if ($readyState() === undefined || $identical(this.getAttribute("type"), "radio")) return $unknown("boolean");
-    return $identical(known, undefined) ? this.hasAttribute("checked") : known;
-  }
-
-  set checked(value) {
-    dataOf(nodeOf(this))["#checked"] = !!value;
-  }
-
-  getAttribute(name) {
-    return $attributes.get(nodeOf(this), lower(name));
-  }
-
-  hasAttribute(name) {
-    return $attributes.has(nodeOf(this), lower(name));
-  }
-
-  setAttribute(name, value) {
-    $attributes.set(nodeOf(this), lower(name), `${value}`);
-  }
-
-  removeAttribute(name) {
-    $attributes.set(nodeOf(this), lower(name), null);
-  }
-
-  toggleAttribute(name, force) {
-    const had = this.hasAttribute(name);
-    const wanted = $identical(force, undefined) ? !had : !!force;
-    if (wanted !== had) $attributes.set(nodeOf(this), lower(name), wanted ? "" : null);
-    return wanted;
-  }
-
-  matches(selector) {
-    return $query.isMatch(nodeOf(this), selector);
-  }
-
-  closest(selector) {
-    return $query.closest(nodeOf(this), selector);
-  }
-
-  click() {
-    $activation.click(nodeOf(this));
-  }
-
-  focus() {
-    $activation.moveFocus(nodeOf(this), "focus", "focusin");
-  }
-
-  blur() {
-    $activation.moveFocus(nodeOf(this), "blur", "focusout");
-  }
-
-  getBoundingClientRect() {
-    return $unknown("object");
-  }
-
-  getContext() {
-    return $unknown("data");
-  }
-
-  scrollIntoView() {}
-}
-
-function reflect(property, name, read, write) {
-  Object.defineProperty(Element.prototype, property, {
-    configurable: true,
-    get() {
-      return read(nodeOf(this), name);
-    },
-    set(value) {
-      $attributes.set(nodeOf(this), name, write(value));
-    },
-  });
-}
-
-const asText = (value) => `${value}`;
-const asFlag = (value) => ($isUnknown(value) ? $unknown("data") : value ? "" : null);
-const readText = (node, name) => $attributes.get(node, name, "");
-const readFlag = (node, name) => $attributes.has(node, name);
-reflect("className", "class", readText, asText);
-for (const name of ["id", "title", "lang", "name", "alt", "placeholder"]) reflect(name, name, readText, asText);
-for (const name of ["disabled", "hidden", "required", "open"]) reflect(name, name, readFlag, asFlag);
-// The browser resolves or checks these, so what is read back is not what was written.
-for (const name of ["href", "src", "type", "width", "height", "dir"]) reflect(name, name, () => $unknown("data"), asText);
 
 class Document extends Node {
   get readyState() {
@@ -461,11 +331,18 @@ class Document extends Node {
   }
 }
 
-const CLASSES = { [ELEMENT]: Element, [TEXT]: Text, [COMMENT]: Text, [DOCUMENT]: Document, [FRAGMENT]: Node };
+const CLASSES = { [TEXT]: Text, [COMMENT]: Text, [DOCUMENT]: Document, [FRAGMENT]: Node };
 
 return {
   get document() {
     return $tree.documentNode().self;
   },
-  $nodes: { nodeOf: (value) => nodeOf(value), share, wrap: (node) => new CLASSES[node.type](node) },
+  $nodes: {
+    Node,
+    text,
+    lower,
+    nodeOf: (value) => nodeOf(value),
+    share,
+    wrap: (node) => new (CLASSES[node.type] ?? $Element)(node),
+  },
 };

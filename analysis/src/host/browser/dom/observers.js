@@ -6,7 +6,8 @@ const { page, ancestorsOf, isInPage, listOf } = $tree;
 const observers = [];
 const state = { queued: false };
 
-const watches = (node) => observers.some((observer) => observer.watched.some((entry) => entry.node === node && entry.options.subtree));
+const watches = (node) =>
+  observers.some((observer) => observer.watched.some((entry) => entry.node === node && entry.options.subtree));
 
 function entriesFor(node) {
   const ancestors = ancestorsOf(node, watches);
@@ -62,7 +63,8 @@ class MutationRecord {
 $partial(MutationRecord.prototype, "DOM");
 
 function record(node, change) {
-  const wants = ({ options }) => options[change.type] && (change.type !== "attributes" || !options.filter || options.filter.includes(change.name));
+  const wants = ({ options }) =>
+    options[change.type] && (change.type !== "attributes" || !options.filter || options.filter.includes(change.name));
   for (const { observer, entries } of entriesFor(node)) {
     const interested = entries.filter(wants);
     if (interested.length === 0) continue;
@@ -95,7 +97,14 @@ class MutationObserver {
     const characterData = given?.characterData ?? characterDataOldValue !== undefined;
     if (!node || !(attributes || characterData || childList)) throw $typeError();
     const oldValues = { attributes: attributeOldValue, characterData: characterDataOldValue, childList: false };
-    const options = { attributes, characterData, childList, subtree, oldValues, filter: attributeFilter && [...attributeFilter] };
+    const options = {
+      attributes,
+      characterData,
+      childList,
+      subtree,
+      oldValues,
+      filter: attributeFilter && [...attributeFilter],
+    };
     observer.watched = [...observer.watched.filter((entry) => entry.node !== node), { node, options }];
     page.observed = true;
     if (node.lost || (page.leaked && isInPage(node))) releaseObserver(observer);
@@ -127,12 +136,16 @@ return {
     mayHear: (node) => hears(node) && $choose(2) === 0,
     release(node) {
       for (const observer of observers) {
-        const reaches = (entry) => entry.node === node || (entry.options.subtree && isInPage(entry.node)) || ancestorsOf(entry.node).includes(node);
+        const reaches = (entry) =>
+          entry.node === node ||
+          (entry.options.subtree && isInPage(entry.node)) ||
+          ancestorsOf(entry.node).includes(node);
         if (observer.watched.some(reaches)) releaseObserver(observer);
       }
     },
     releaseAll() {
-      for (const observer of observers) if (observer.watched.some((entry) => isInPage(entry.node))) releaseObserver(observer);
+      for (const observer of observers)
+        if (observer.watched.some((entry) => isInPage(entry.node))) releaseObserver(observer);
     },
   },
 };

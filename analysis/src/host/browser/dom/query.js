@@ -62,7 +62,17 @@ function search(scope, steps) {
   const isById = tests.some((test) => test[1] === "id");
   let isWhole = $hasMarkup() && !page.hasStrays && (isById || !page.edited) && !$sharesPage();
   // Another function may have added what the markup lacks.
-  if (page.shared || $isResumed()) isWhole &&= !$mentions("createElement", "innerHTML", "insertAdjacent", "cloneNode", "classList", "className", "Attribute(", ".remove");
+  if (page.shared || $isResumed())
+    isWhole &&= !$mentions(
+      "createElement",
+      "innerHTML",
+      "insertAdjacent",
+      "cloneNode",
+      "classList",
+      "className",
+      "Attribute(",
+      ".remove",
+    );
   if ($hasMarkup()) {
     const [, name, word] = tests.at(-1);
     const candidates = $findMarkup(name, word);
@@ -76,11 +86,15 @@ function search(scope, steps) {
   }
   const inMarkup = found.length;
   for (const node of page.added) if (isInside(node, scope) && !collect(node, steps, found)) isWhole = false;
-  const isOrdered = found.length < 2 || found.length === inMarkup || (inMarkup === 0 && !page.isShuffled && found.every((node) => node.parent === found[0].parent));
+  const isOrdered =
+    found.length < 2 ||
+    found.length === inMarkup ||
+    (inMarkup === 0 && !page.isShuffled && found.every((node) => node.parent === found[0].parent));
   return { found, isWhole: isWhole && isOrdered };
 }
 
-const mayBeRemoved = () => (page.shared || $isResumed()) && $mentions(".remove(", "removeChild", "replaceWith", "replaceChild", "outerHTML");
+const mayBeRemoved = () =>
+  (page.shared || $isResumed()) && $mentions(".remove(", "removeChild", "replaceWith", "replaceChild", "outerHTML");
 
 // The same search of an unseen page finds the same element, which may not be there.
 function inUnseenPage(scope, selector, steps) {

@@ -54,7 +54,8 @@ function createParsed([tag, , attributes]) {
   attributes["#whole"] = false;
   attributes["#changed"] = undefined;
   node.id = attributes.id ?? null;
-  for (const name in attributes) if (name[0] === "o" && name[1] === "n") $activation.addAttributeHandler(node, name, attributes[name]);
+  for (const name in attributes)
+    if (name[0] === "o" && name[1] === "n") $activation.addAttributeHandler(node, name, attributes[name]);
   return node;
 }
 
@@ -131,7 +132,7 @@ function place(outer, inner, isAbove) {
 // From the parent outwards. Of the unseen page's elements, only those that `matter` are considered.
 function ancestorsOf(node, matters) {
   const ancestors = [];
-  for (let at = node; at.parent !== null; ) {
+  for (let at = node; at.parent !== null;) {
     if (at.parent === SOMEWHERE) {
       const between = [];
       for (const { node: other } of page.found) {
@@ -273,7 +274,8 @@ function empty(parent) {
   const removed = known && [...known];
   if (parent.index !== undefined && $markupChildren(parent.index).length > 0) page.edited = true;
   for (const child of [...parent.children]) unlink(child);
-  for (const index in page.edited ? page.parsed : {}) if (page.parsed[index].parent === parent) page.parsed[index].parent = null;
+  for (const index in page.edited ? page.parsed : {})
+    if (page.parsed[index].parent === parent) page.parsed[index].parent = null;
   const data = noteNewChildren(parent);
   data["#whole"] = true;
   data["#text"] = undefined;
@@ -297,7 +299,8 @@ function setText(node, text) {
     node.data["#text"] = text;
     return changed(node, { type: "characterData", oldValue });
   }
-  if (page.observed || page.liveLists.length > 0) return replaceChildren(node, $identical(text, "") ? [] : [createText(text)]);
+  if (page.observed || page.liveLists.length > 0)
+    return replaceChildren(node, $identical(text, "") ? [] : [createText(text)]);
   // The text node is made only if the program asks for it.
   empty(node);
   node.data["#text"] = text;
@@ -336,7 +339,7 @@ function leak() {
 function lose(node) {
   $escape(node.data, "any");
   if (page.observed) $observers.release(node);
-  if (node.index !== undefined || node.parent === null) page.edited = page.hasStrays = true;
+  page.edited = page.hasStrays = true;
   if (node.parent === null && node.type !== DOCUMENT) {
     node.parent = SOMEWHERE;
     shareListeners(node);
@@ -347,7 +350,6 @@ function lose(node) {
 
 // A framework fills the node with what it likes.
 function rewrite(node) {
-  page.edited = page.hasStrays = true;
   lose(node);
   leak();
 }
@@ -370,7 +372,10 @@ function listOf(nodes) {
     leak();
     return $listLike([], true);
   }
-  const list = $listLike(nodes.map((node) => node.self), false);
+  const list = $listLike(
+    nodes.map((node) => node.self),
+    false,
+  );
   return Object.defineProperty(list, "item", { value: item });
 }
 
