@@ -26,8 +26,10 @@ pub fn simulate(
     imports: &mut Vec<PathBuf>,
     on_timeline: &mut OnTimeline,
 ) -> Result<Option<Simulation>, Error> {
-    let interests: Option<Vec<Interest>> =
-        request.options.findings_only.then(|| loaded.units.iter().map(|(unit, _)| Interest::of(request, unit)).collect());
+    let interests: Option<Vec<Interest>> = request
+        .options
+        .findings_only
+        .then(|| loaded.units.iter().map(|(unit, _)| Interest::of(request, unit)).collect());
     if let Some(interests) = &interests {
         if interests.iter().all(|interest| interest.functions.is_clear()) {
             return Ok(None);
@@ -47,7 +49,8 @@ pub fn simulate(
         }
         loaded.surroundings.leave_imports_unseen = true;
     };
-    let (graph, functions, whole) = entry_points::explore_functions(&mut vm, top_level, interests.as_deref(), on_timeline)?;
+    let (graph, functions, whole) =
+        entry_points::explore_functions(&mut vm, top_level, interests.as_deref(), on_timeline)?;
     let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
     imports.extend_from_slice(vm.imported_files());
     imports.sort();

@@ -61,7 +61,9 @@ pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, E
         }
         let is_cheap = vm.budget.segments > budget.segments * 7 / 8;
         (thinning, sketching) = match thinning {
-            Thinning::Cautious if is_cheap && vm.crowding.thinned && vm.crowding.largest <= 4 => (Thinning::Never, false),
+            Thinning::Cautious if is_cheap && vm.crowding.thinned && vm.crowding.largest <= 4 => {
+                (Thinning::Never, false)
+            }
             Thinning::Cautious | Thinning::Never if vm.crowding.largest > 1 => (Thinning::Forced, false),
             _ => (Thinning::Forced, true),
         };

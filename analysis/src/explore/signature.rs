@@ -254,7 +254,9 @@ impl Reader<'_> {
                 let unknown = self.unknowns.get(id);
                 hash((self.name(id, Some(place)), unknown.types))
             }
-            Value::Object(id) if id.index() >= self.opaque => *self.forgotten.entry(id.index()).or_insert(hash((10, place))),
+            Value::Object(id) if id.index() >= self.opaque => {
+                *self.forgotten.entry(id.index()).or_insert(hash((10, place)))
+            }
             _ => self.known_token(value).unwrap_or_default(),
         }
     }
@@ -371,7 +373,8 @@ impl Reader<'_> {
         for (position, (key, property)) in object.properties.entries().iter().enumerate() {
             let is_model_state = matches!(key, crate::machine::Key::Symbol(symbol) if state.heap[*symbol].flags.contains(Flags::INTERNAL));
             match property.slot {
-                Slot::Data(value) if open && !is_model_state && value.as_object().is_none_or(|inner| self.is_plain_data(inner)) => {}
+                Slot::Data(value)
+                    if open && !is_model_state && value.as_object().is_none_or(|inner| self.is_plain_data(inner)) => {}
                 Slot::Data(value) => {
                     (key, property.attributes).hash(self);
                     self.read_value(value, Location::Property(id, position), exact || is_model_state);

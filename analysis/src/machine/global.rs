@@ -58,7 +58,9 @@ impl Vm<'_> {
     pub(super) fn get_global(&mut self, key: Key, probing: bool) -> Completion {
         match self.holder_of_global(key) {
             Some(holder) => self.get(holder.into(), key),
-            None if self.may_be_global(key) => Ok(self.unseen_global(key)),
+            None if self.may_be_global(key) && (probing || !self.risk_missing_global(key)?) => {
+                Ok(self.unseen_global(key))
+            }
             None if probing => Ok(Value::Undefined),
             None => Err(self.not_defined(key)),
         }

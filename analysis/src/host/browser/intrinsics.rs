@@ -1,14 +1,14 @@
 //! The `$` functions through which the browser's models reach the event loop.
 
-use crate::Queue;
 use crate::builtins::Member;
 use crate::host::intrinsics::queue_named;
 use crate::host::timers::{Delay, MS};
 use crate::host::web::intrinsic;
-use crate::host::{Action, Job, Timer};
-use crate::machine::{Call, Completion, Kind, Origin, Pause, Types, Value, Vm};
+use crate::host::{Action, Job, Timer, globals};
+use crate::machine::{Call, Completion, Key, Kind, Origin, Pause, Types, Value, Vm};
 use crate::source::Goal;
 use crate::trace::CauseKind;
+use crate::{Host, Queue};
 
 /// A chain of frames is checked for an exact repeat over these links, and made to converge after the last constant.
 const PROBED_FRAMES: std::ops::RangeInclusive<u32> = 5..=9;
@@ -31,6 +31,9 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$passTime", |vm, _| {
         vm.state.event_loop.pass_unknown_time();
         Ok(Value::Undefined)
+    }),
+    intrinsic("$isHandled", |vm, call| {
+        Ok(call.arg(0).as_object().and_then(|id| vm.promise(id)).is_some_and(|promise| promise.handled).into())
     }),
     intrinsic("$isResumed", |vm, _| Ok(vm.state.event_loop.started_by_unseen_code.into())),
     intrinsic("$isSteered", |vm, _| Ok(is_steered(vm).into())),
@@ -95,6 +98,17 @@ fn ready_state(vm: &mut Vm, _: &Call) -> Completion {
 }
 
 impl Vm<'_> {
+    /// Forks on whether a name that only another script could define is missing, where the page listens for errors.
+    pub fn risk_missing_global(&mut self, key: Key) -> Completion<bool> {
+        let event_loop = &self.state.event_loop;
+        if self.host != Host::Browser || event_loop.hooks.is_none() || event_loop.started_by_unseen_code {
+            return Ok(false);
+        }
+        let name = self.key_text(key);
+        let is_known = globals::presence(self.host, &name, false).is_some() || globals::is_library(&name);
+        Ok(!is_known && self.choose(2)? == 1)
+    }
+
     /// The file's own script that is running, or whose microtasks are.
     pub(super) fn running_script(&self) -> Option<u32> {
         let trigger = |&job: &u32| {

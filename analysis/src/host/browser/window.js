@@ -71,10 +71,16 @@ function readyState() {
   return STATES[page.stage];
 }
 
+function describe(error) {
+  if ($isUnknown(error)) return $unknown("string");
+  if (typeof error === "string" || typeof error === "number") return `Uncaught ${error}`;
+  const isPlain = error instanceof Error && [Error, TypeError, RangeError, ReferenceError].includes(error.constructor);
+  return isPlain && !Object.hasOwn(error, "name") ? `Uncaught ${error}` : $unknown("string");
+}
+
 function reportException(error) {
   if (page.reporting) return true;
-  const isPlain = !$isUnknown(error) && error instanceof Error && error.constructor === Error;
-  const message = isPlain ? `Uncaught Error: ${error.message}` : $unknown("string");
+  const message = describe(error);
   const event = hostEvent("error", { cancelable: true }, { error, message });
   eventState(event).handlerArguments = [message, $unknown("string"), $unknown("number"), $unknown("number"), error];
   page.reporting = true;
@@ -87,7 +93,12 @@ function reportException(error) {
 const announcements = [];
 
 function* announceAll() {
-  for (let index = 0; index < announcements.length; index++) yield* dispatch(state, announcements[index]);
+  for (let index = 0; index < announcements.length; index++) {
+    const event = announcements[index];
+    // An earlier listener may have handled it, and then nobody hears of it at all.
+    if (event.type === "unhandledrejection" && $isHandled(event.promise)) $setEntry(event.promise, { isSilent: true });
+    if (!$entryOf(event.promise)?.isSilent) yield* dispatch(state, event);
+  }
   announcements.length = 0;
 }
 

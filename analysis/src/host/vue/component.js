@@ -110,7 +110,8 @@ function mayRender(source, key) {
 
 function perhapsRender() {
   if (this.job.queued) return;
-  if (this.template.paths.includes($writtenName()) || (this.isHeard && $choose(2) === 0)) queue(this.job);
+  if (this.template.paths.some((path) => path.split(".")[0] === $writtenName()) || (this.isHeard && $choose(2) === 0))
+    queue(this.job);
   else maybeFlush();
 }
 

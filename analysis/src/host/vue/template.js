@@ -3,7 +3,14 @@
 const { isObject } = $reactivity;
 
 const CONDITIONS = ["v-if", "v-for", "v-else", "<slot", "v-slot", "<template #", "v-once", "v-memo", "v-pre"];
-const VOID_TAGS = ["br", "hr", "img", "input"];
+const VOID_TAGS = ["br", "hr", "img", "input", "link", "meta"];
+
+const READERS = [":", "v-bind:", "v-model", "v-show", "v-text", "v-html"];
+// Ends a path whose value is read but not looked into.
+const SHALLOW = ".$shallow";
+
+const splitTag = (piece) => [piece.slice(0, piece.indexOf(">")), piece.slice(piece.indexOf(">") + 1)];
+const isEmpty = (tag, name) => tag.endsWith("/") || VOID_TAGS.includes(name);
 
 const isPath = (source) => source.split(".").every((part) => $hasWord(part, part) && !"0123456789".includes(part[0]));
 
@@ -21,6 +28,41 @@ function withoutHandlers(source) {
   return first + rest.map((piece) => piece.split('"').slice(2).join('"')).join("");
 }
 
+// The paths that a tag's directives read. Of a conditional tag, only the condition is sure to be.
+function pathsInTag(tag, isConditional) {
+  const pieces = tag.split('"');
+  return pieces.flatMap((value, at) => {
+    const name = at % 2 === 1 ? ($attributes.tokens(pieces[at - 1]).at(-1) ?? "") : "";
+    if (name === "v-for=") return [`${value.split(" in ").at(-1).trim()}.length`];
+    const isRead = isConditional
+      ? name === "v-if=" && !tag.includes("v-for")
+      : READERS.some((it) => name.startsWith(it));
+    return isRead ? [`${value.replace("!", "").trim()}${SHALLOW}`] : [];
+  });
+}
+
+// What every render reads: the paths outside conditions, loops and other components' slots.
+function pathsAlwaysRead(source) {
+  const isAwkward = (piece, at) => at % 2 === 1 && (piece.includes("<") || piece.includes(">"));
+  const pieces = source.split('"').map((piece, at) => (isAwkward(piece, at) ? "?" : piece));
+  const paths = [];
+  // For each open tag, whether its content is sure to be rendered.
+  const open = [true];
+  for (const piece of `>${pieces.join('"')}`.split("<")) {
+    const [tag, text] = splitTag(piece);
+    const [name = ""] = $attributes.tokens(tag);
+    const isConditional = CONDITIONS.some((sign) => `<${tag}`.includes(sign));
+    if (open.at(-1) && !tag.includes("v-else")) paths.push(...pathsInTag(tag, isConditional));
+    if (tag[0] === "/") {
+      if (open.length > 1) open.pop();
+    } else if (name !== "" && name[0] !== "!" && !isEmpty(tag, name)) {
+      open.push(open.at(-1) && !isConditional && name === name.toLowerCase() && !name.includes("-"));
+    }
+    if (open.at(-1)) paths.push(...partsOf(text).filter((_, index) => index % 2 === 1));
+  }
+  return [...paths.filter(isPath)];
+}
+
 function analyse(source) {
   if ($isUnknown(source) || typeof source !== "string" || source[0] === "#") source = $fileTemplate();
   if (source === undefined)
@@ -28,12 +70,15 @@ function analyse(source) {
   const expressions = partsOf(source).filter((_, index) => index % 2 === 1);
   const shown = withoutHandlers(source);
   const isConditional = CONDITIONS.some((sign) => source.includes(sign));
+  const paths = expressions.some((each) => each.includes("<")) ? [] : pathsAlwaysRead(source);
   const isExact =
-    !isConditional && expressions.every(isPath) && ![" :", "\t:", "\n:", "v-"].some((sign) => shown.includes(sign));
+    !isConditional &&
+    expressions.every((each) => paths.includes(each)) &&
+    ![" :", "\t:", "\n:", "v-"].some((sign) => shown.includes(sign));
   return {
     source,
     shown,
-    paths: [...(isConditional ? [] : expressions.filter(isPath))],
+    paths,
     isConditional,
     isExact,
     isPlain: isExact && !["=>", "<!", "&", "<script"].some((sign) => source.includes(sign)),
@@ -48,6 +93,7 @@ function valueAt(self, path) {
 }
 
 function display(self, path) {
+  if (path.endsWith(SHALLOW)) return valueAt(self, path.slice(0, -SHALLOW.length));
   const value = valueAt(self, path);
   if (isObject(value)) $reactivity.traverse(value);
   return $isUnknown(value) || isObject(value) ? $unknown("string") : `${value ?? ""}`;
@@ -76,14 +122,14 @@ function build(source, refs) {
   const [lead, ...pieces] = source.trim().split("<");
   const [roots, open, texts] = [[], [], []];
   for (const piece of pieces) {
-    const [tag, text] = [piece.slice(0, piece.indexOf(">")), piece.slice(piece.indexOf(">") + 1)];
+    const [tag, text] = splitTag(piece);
     if (tag[0] === "/") {
       open.pop();
     } else {
       const node = element(tag, refs);
       if (open.length > 0) $tree.insert(open.at(-1), [node], null);
       else $append(roots, node);
-      if (!tag.endsWith("/") && !VOID_TAGS.includes(node.tag)) $append(open, node);
+      if (!isEmpty(tag, node.tag)) $append(open, node);
     }
     if (text === "") continue;
     if (open.length === 0) return undefined;

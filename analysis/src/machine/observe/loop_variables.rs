@@ -152,7 +152,8 @@ impl Turns<'_> {
     fn first_reader(&self, variable: &Variable) -> Option<u32> {
         let reads = |index: u32| index != self.index && is_read_by(self.unit, index, variable);
         let named = self.unit.scope_of(variable).filter_map(|index| Some((index, self.unit.function(index).binding?)));
-        let readers: Vec<Variable> = named.filter(|each| reads(each.0)).map(|each| Variable::Declared(each.1)).collect();
+        let readers: Vec<Variable> =
+            named.filter(|each| reads(each.0)).map(|each| Variable::Declared(each.1)).collect();
         self.ops.clone().find(|&pc| match self.function.op(pc) {
             Op::Closure(index) => reads(index),
             _ => self.function.read_at(pc).is_some_and(|read| readers.contains(&read)),

@@ -48,7 +48,9 @@ impl Vm<'_> {
     fn add_globals_used(&mut self, unit: &Unit, function: &Function, values: &mut Vec<Value>) -> bool {
         function.ops.iter().all(|op| match *op {
             Op::Closure(inner) => self.add_globals_used(unit, &unit.functions[inner as usize], values),
-            Op::GetMethod(name) => !matches!(&function.constants[name as usize], Constant::String(name) if name == "exit"),
+            Op::GetMethod(name) => {
+                !matches!(&function.constants[name as usize], Constant::String(name) if name == "exit")
+            }
             Op::GetGlobal(name) => {
                 let Constant::String(name) = &function.constants[name as usize] else { return true };
                 let key = self.key(name);

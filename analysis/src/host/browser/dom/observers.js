@@ -27,6 +27,7 @@ function take(observer) {
 function notify() {
   state.queued = false;
   for (const observer of [...observers]) {
+    observer.watched = [...observer.watched.filter((entry) => !entry.isLeaving)];
     if (observer.records.length === 0) continue;
     try {
       $call(observer.callback, observer.self, take(observer), observer.self);
@@ -66,6 +67,11 @@ function record(node, change) {
   const wants = ({ options }) =>
     options[change.type] && (change.type !== "attributes" || !options.filter || options.filter.includes(change.name));
   for (const { observer, entries } of entriesFor(node)) {
+    // A node that leaves an observed subtree stays observed until the next delivery.
+    for (const { options } of entries.filter((entry) => entry.options.subtree)) {
+      for (const removed of change.removed ?? [])
+        $append(observer.watched, { node: removed, options, isLeaving: true });
+    }
     const interested = entries.filter(wants);
     if (interested.length === 0) continue;
     const keepsOldValue = interested.some(({ options }) => options.oldValues[change.type]);

@@ -11,7 +11,8 @@ const DEEPEST_EXPRESSION: u32 = 12;
 /// `schedulers` are the functions that call any scheduler.
 pub(super) fn suspects(source: Source, schedulers: &[u32]) -> Vec<u32> {
     let unit = source.unit;
-    let sets_timer = |index: &&u32| unit.function(**index).ops.iter().any(|&op| TIMERS.contains(&source.callee_name(op)));
+    let sets_timer =
+        |index: &&u32| unit.function(**index).ops.iter().any(|&op| TIMERS.contains(&source.callee_name(op)));
     let wrappers = schedulers.iter().filter(sets_timer).flat_map(|&index| unit.lineage(index).take(2));
     let mut names: Vec<&str> = wrappers.map(|index| unit.function(index).name.as_str()).collect();
     if names.is_empty() {

@@ -97,7 +97,9 @@ impl<'a> Source<'a> {
     fn function_at(self, function: &Function, pc: u32) -> Option<&'a Function> {
         match (function.op(pc), function.read_at(pc)) {
             (Op::Closure(index), _) => Some(self.unit.function(index)),
-            (_, Some(Variable::Declared(binding))) => self.unit.functions.iter().find(|each| each.binding == Some(binding)),
+            (_, Some(Variable::Declared(binding))) => {
+                self.unit.functions.iter().find(|each| each.binding == Some(binding))
+            }
             _ => None,
         }
     }
@@ -133,7 +135,9 @@ impl<'a> Source<'a> {
             calls.any(|pc| self.calls_now(function, pc) || self.requeues(index, pc) || self.defers_throw(index, pc))
                 || self.may_race(index)
         }));
-        suspects.extend(self.functions().filter(|(_, function)| self.has_throwing_callback_in_try(function)).map(|each| each.0));
+        suspects.extend(
+            self.functions().filter(|(_, function)| self.has_throwing_callback_in_try(function)).map(|each| each.0),
+        );
         suspects
     }
 
@@ -167,9 +171,7 @@ impl<'a> Source<'a> {
 
     fn has_throwing_callback_in_try(self, function: &Function) -> bool {
         let throws = |pc: u32| matches!(function.op(pc), Op::Closure(index) if self.family_throws(index));
-        function.handlers.iter().any(|handler| {
-            handler.kind == HandlerKind::Catch && handler.covers.clone().any(throws)
-        })
+        function.handlers.iter().any(|handler| handler.kind == HandlerKind::Catch && handler.covers.clone().any(throws))
     }
 
     fn family_throws(self, index: u32) -> bool {

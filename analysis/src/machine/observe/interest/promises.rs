@@ -60,11 +60,14 @@ impl<'a> PromiseMakers<'a> {
 
     fn makes_promise(&self, op: Op) -> bool {
         let callee = self.source.callee(op);
-        op.is_call() && (callee.strip_prefix("Promise.").is_some_and(|rest| rest.chars().all(is_word)) || self.has(last_word(callee)))
+        op.is_call()
+            && (callee.strip_prefix("Promise.").is_some_and(|rest| rest.chars().all(is_word))
+                || self.has(last_word(callee)))
     }
 
     fn returns_promise(&self, function: &Function) -> bool {
-        function.ops.windows(2).any(|pair| pair[1] == Op::Return && self.makes_promise(pair[0])) && function.only_returns_calls()
+        function.ops.windows(2).any(|pair| pair[1] == Op::Return && self.makes_promise(pair[0]))
+            && function.only_returns_calls()
     }
 
     pub fn suspects(&self) -> Vec<u32> {
@@ -72,7 +75,8 @@ impl<'a> PromiseMakers<'a> {
         for (index, function) in self.source.functions().filter(|_| !self.names.is_empty()) {
             if function.positions().any(|pc| self.drops_promises(function, pc)) {
                 // The code that runs too early may be a caller's.
-                let calls_it = |caller: &Function| caller.captures.iter().any(|each| Some(each.binding) == function.binding);
+                let calls_it =
+                    |caller: &Function| caller.captures.iter().any(|each| Some(each.binding) == function.binding);
                 suspects.extend(self.source.functions().filter(|(_, caller)| calls_it(caller)).map(|each| each.0));
                 suspects.push(index);
             } else if self.mishandles(index, function) || self.spins(function) {
@@ -106,7 +110,8 @@ impl<'a> PromiseMakers<'a> {
             self.uses_imported.set(was_using_imports);
             may_be_misused |= is_used_at_once(pc);
         }
-        may_be_misused && result_uses(self.source.unit, index).iter().any(|each| self.makes_promise(function.op(each.call)))
+        may_be_misused
+            && result_uses(self.source.unit, index).iter().any(|each| self.makes_promise(function.op(each.call)))
     }
 
     /// An executor that is async, ignores its `resolve`, or has a callback that throws.
@@ -124,10 +129,12 @@ impl<'a> PromiseMakers<'a> {
     /// Whether a statement, or a function that it names, throws or rejects before any test.
     fn surely_rejects(&self, function: &Function, call: u32) -> bool {
         let rejects = |op: Op| op == Op::Throw || self.source.callee_name(op) == "reject";
-        let fails_at_once = |function: &Function| function.ops.iter().take_while(|op| !op.is_branch()).any(|&op| rejects(op));
+        let fails_at_once =
+            |function: &Function| function.ops.iter().take_while(|op| !op.is_branch()).any(|&op| rejects(op));
         let mut statement = function.operands_of(call).chain([call]);
         self.source.callee_name(function.op(call)) != "catch"
-            && statement.any(|pc| rejects(function.op(pc)) || self.source.function_at(function, pc).is_some_and(fails_at_once))
+            && statement
+                .any(|pc| rejects(function.op(pc)) || self.source.function_at(function, pc).is_some_and(fails_at_once))
     }
 
     /// A loop with no way out that awaits only what is ready.
@@ -136,7 +143,8 @@ impl<'a> PromiseMakers<'a> {
         let awaits_ready = |pc: u32| matches!(function.op(pc), Op::Await(_)) && is_ready(function.op(pc - 1));
         let is_counted = |pc: u32| {
             let is_stepped = |variable: Variable| function.writes(&variable).nth(1).is_some();
-            matches!(function.op(pc), Op::IterStep(_) | Op::IterUnpack(_)) || function.read_at(pc).is_some_and(is_stepped)
+            matches!(function.op(pc), Op::IterStep(_) | Op::IterUnpack(_))
+                || function.read_at(pc).is_some_and(is_stepped)
         };
         let mut endless = function.loops.iter().filter(|each| each.suspends && !each.exits_early);
         endless.any(|each| each.ops.clone().any(awaits_ready) && !each.test.clone().any(is_counted))
@@ -149,7 +157,8 @@ fn imported_async_names(request: &Request, source: Source) -> FxHashSet<String> 
     let relative = source.unit.specifiers.iter().filter(|specifier| specifier.starts_with('.'));
     for file in relative.filter_map(|specifier| request.loader.load(request.path?, specifier)) {
         for at in memchr::memmem::find_iter(file.text.as_bytes(), "async ") {
-            let assigned = file.text[..at].trim_end().strip_suffix(['=', ':']).map(|before| last_word(before.trim_end()));
+            let assigned =
+                file.text[..at].trim_end().strip_suffix(['=', ':']).map(|before| last_word(before.trim_end()));
             let after = file.text[at + "async ".len()..].trim_start_matches("function ");
             let declared = after.split(|character| !is_word(character)).next();
             names.extend(assigned.into_iter().chain(declared).filter(|name| !name.is_empty()).map(str::to_owned));
