@@ -3,7 +3,7 @@
 import { js } from "./tree.mjs";
 
 const CLOSE_DELAYS = [0, 0, 0, 1, 2, 3];
-const FAR_DELAYS = [30, 60];
+const FAR_DELAYS = [60, 120];
 
 const microtask = (s, callback) => js`queueMicrotask(${callback});`;
 const tick = (s, callback) => js`process.nextTick(${callback});`;
@@ -17,9 +17,9 @@ const frame = (s, callback) => js`requestAnimationFrame(${callback});`;
 const timerStatements = [
   (s) =>
     js`{ let left = 2; const id = setInterval(() => { if (!--left) clearInterval(id);
-      ${s.body({ ...s.inCallback, shows: "left", isRepeated: true })} }, ${s.pick([1, 5, 30])}); }`,
+      ${s.body({ ...s.inCallback, shows: "left", isRepeated: true })} }, ${s.pick([1, 5, 60])}); }`,
   (s) =>
-    js`{ const id = setTimeout(() => ${s.callback({})}, ${s.pick([0, 30])});
+    js`{ const id = setTimeout(() => ${s.callback({})}, ${s.pick([0, 60])});
       ${s.schedule(js`() => clearTimeout(id)`)} }`,
 ];
 

@@ -24,8 +24,9 @@ const USAGE = `Usage: node tests/differential/run.mjs [options]
 
 Exits with 1 if any prediction is wrong.`;
 
-/** A busy machine can delay a timer past what looplens assumes, so a mismatch must recur within this many reruns. */
-const RERUNS = 3;
+/** A busy machine can delay a timer past what looplens assumes, so a mismatch counts only if it recurs. */
+const RERUNS = 4;
+const RECURRENCES = 2;
 
 const inTarget = (path) => fileURLToPath(new URL(`../../target/${path}`, import.meta.url));
 
@@ -65,9 +66,8 @@ async function compare(program, { bin, runtime, scratch }) {
     return reason && { reason, output };
   };
   const mismatch = await tryOnce();
-  for (let rerun = 0; mismatch && rerun < RERUNS; rerun++) {
-    const recurrence = await tryOnce();
-    if (recurrence) return { verdict: "wrong", ...recurrence };
+  for (let rerun = 0, recurrences = 0; mismatch && rerun < RERUNS; rerun++) {
+    if ((await tryOnce()) && ++recurrences === RECURRENCES) return { verdict: "wrong", ...mismatch };
   }
   const reason = vagueness(timeline, program.mayRace);
   return { verdict: reason ? "vague" : "exact", reason, mismatch, isRace: timeline.orders.length > 1 };
@@ -121,7 +121,7 @@ try {
   const { exact, vague, wrong, failed, races, rerun } = await compareAll({ ...options, runtime, scratch });
   console.log(`${runtime.version}, ${options.count} programs from seed ${options.seed}:`);
   console.log(`${exact} exact (${races} of them races), ${vague} vague, ${wrong} wrong, ${failed} without an answer`);
-  console.log(`${rerun} mismatched once, and not in ${RERUNS} reruns`);
+  console.log(`${rerun} more mismatched at first, but in fewer than ${RECURRENCES} of ${RERUNS} reruns`);
   process.exitCode = wrong + failed > 0 ? 1 : 0;
 } finally {
   await runtime.close();

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 const TIME_LIMIT = 20_000;
-/** A page is done after this long without a print, which is several times the longest delay in any program. */
-const QUIET_TIME = 300;
+/** A page is done after this long without a print, which outlasts any chain of silent timers. */
+const QUIET_TIME = 500;
 
 function openNode() {
   const binary = process.env.NODE ?? "node";
@@ -42,7 +42,7 @@ async function openChromium() {
     await writeFile(`${file}.html`, `<!doctype html><body><script${type}>${await readFile(file)}</script>`);
     await page.goto(pathToFileURL(`${file}.html`).href);
     for (const start = Date.now(); Date.now() - start < TIME_LIMIT;) {
-      await sleep(QUIET_TIME / 2);
+      await sleep(QUIET_TIME / 5);
       const { output, quietFor } = await page.evaluate(() => ({
         output: globalThis.record.output,
         quietFor: performance.now() - globalThis.record.lastAt,
