@@ -64,11 +64,13 @@ fn slots(program: &Program, appearance: &Appearance) -> Vec<Slot> {
         appearance.prints.iter().map(|&print| (print, slot(program, &numbering.prints[print]))).collect();
     slots.dedup_by(|(later, slot), (earlier, same)| slot == same && !numbering.share_a_run(*earlier, *later));
     let mut slots: Vec<Slot> = slots.into_iter().map(|(_, slot)| slot).collect();
-    // Where optional prints repeat, any of them may be the first.
+    // One range covers prints that repeat, as any of them may be the call's first.
     slots.dedup_by(|later, earlier| {
-        let overlaps = later.first <= earlier.last;
-        let merges = earlier.repeats && earlier.maybe && later.maybe && (later.repeats || overlaps);
-        earlier.last = if merges { earlier.last.max(later.last) } else { earlier.last };
+        let is_among_repeats = earlier.maybe && later.maybe && later.first <= earlier.last;
+        let merges = earlier.repeats && (later.repeats || is_among_repeats);
+        if merges {
+            (earlier.last, earlier.maybe) = (earlier.last.max(later.last), earlier.maybe && later.maybe);
+        }
         merges
     });
     // `#2,3,4+` says no more than `#2+`.

@@ -49,7 +49,7 @@ fn tag_of(program: &Program, print: &Numbered) -> Option<Tag> {
         return Some(Tag::PerItem);
     }
     let jobs = &program.jobs;
-    let named = |wait: Option<SiteRef>| wait.filter(|&wait| program.sources.awaited_name(wait).is_some());
+    let named = |wait: Option<SiteRef>| wait.filter(|&wait| program.sources.awaited_name(wait).is_some_and(is_telling));
     let wait = |event: &PrintEvent| named(jobs.unseen_wait(event.cause).or(jobs.io_wait(event.cause))).map(Tag::After);
     // Where any of several waits can come last, as in `Promise.all`, the print's own `await` names them all.
     let own_wait = |event: &PrintEvent| {
@@ -64,6 +64,11 @@ fn tag_of(program: &Program, print: &Numbered) -> Option<Tag> {
         .or_else(|| shared(print, own_wait))
         .or_else(|| shared(print, timer))
         .or_else(|| shared(print, queue))
+}
+
+/// "after on" would say less than the queue does.
+fn is_telling(name: String) -> bool {
+    !matches!(name.rsplit('.').next(), Some("on" | "once" | "addListener" | "addEventListener"))
 }
 
 fn shared(print: &Numbered, tag: impl Fn(&PrintEvent) -> Option<Tag>) -> Option<Tag> {
