@@ -90,8 +90,7 @@ export const awaitingStatements = [
   (s) => js`try { await ${awaitable(s)}; } catch (error) ${s.body({ shows: "error" })} finally ${s.body({})}`,
   (s) =>
     js`for await (const item of [${awaitable(s)}, ${awaitable(s)}]) ${s.body({ shows: "item", isRepeated: true })}`,
-  (s) =>
-    js`for await (const item of ${asyncGenerator(s)}) ${s.body({ shows: "item", ends: s.pick(loopEndings) })}`,
+  (s) => js`for await (const item of ${asyncGenerator(s)}) ${s.body({ shows: "item", ends: s.pick(loopEndings) })}`,
 ];
 
 export const generatorStatements = [yielding];

@@ -1,0 +1,126 @@
+//! The name of each queue, on each host that has it.
+
+use looplens_analysis::{FileKind, Host, Options};
+
+use crate::{check, check_with};
+
+#[track_caller]
+fn check_on(host: Host, source: &str) {
+    check_with(FileKind::Js, &Options { host: Some(host), ..Options::default() }, source);
+}
+
+#[test]
+fn ticks_beat_microtasks_in_commonjs() {
+    check(
+        r#"
+setTimeout(() => console.log("d"), 10);         //~ #4 timer 10ms
+Promise.resolve().then(() => console.log("c")); //~ #3 microtask
+process.nextTick(() => console.log("b"));       //~ #2 nextTick
+console.log("a");                               //~ #1 sync
+"#,
+    );
+}
+
+#[test]
+fn microtasks_beat_ticks_in_a_module() {
+    check_with(
+        FileKind::Mjs,
+        &Options::default(),
+        r#"
+process.nextTick(() => console.log("c")); //~ #3 nextTick
+queueMicrotask(() => console.log("a"));   //~ #1 microtask
+await null;
+console.log("b");                         //~ #2 microtask
+"#,
+    );
+}
+
+#[test]
+fn node_runs_io_then_immediates_then_timers() {
+    check(
+        r#"
+require("fs").readFile(__filename, () => {
+  setTimeout(() => console.log("c"));        //~ #3 timer 1ms
+  setImmediate(() => console.log("b"));      //~ #2 immediate
+  console.log("a");                          //~ #1 io
+});
+process.on("exit", () => console.log("d"));  //~ #4 exit
+"#,
+    );
+}
+
+#[test]
+fn node_delivers_messages_before_immediates_and_closes_after() {
+    check_on(
+        Host::Node,
+        r#"
+const { port1, port2 } = new MessageChannel();
+port1.on("close", () => console.log("c")); //~ #3 close
+port1.on("message", () => {
+  console.log("a");                        //~ #1 message
+  port1.close();
+});
+port2.postMessage(0);
+setImmediate(() => console.log("b"));      //~ #2 immediate
+"#,
+    );
+}
+
+#[test]
+fn node_10_runs_no_microtasks_between_immediates() {
+    check_on(
+        Host::Node10,
+        r#"
+setImmediate(() => Promise.resolve().then(() => console.log("b"))); //~ #2 microtask
+setImmediate(() => console.log("a"));                               //~ #1 immediate
+"#,
+    );
+}
+
+#[test]
+fn a_browser_names_each_source_of_tasks() {
+    check_on(
+        Host::Browser,
+        r#"
+const { port1, port2 } = new MessageChannel();
+setTimeout(() => {
+  console.log("a");                                   //~ #1 timer 0ms
+  port2.postMessage(0);
+});
+port1.onmessage = () => {
+  console.log("b");                                   //~ #2 message
+  requestAnimationFrame(() => {
+    console.log("c");                                 //~ #3 frame
+    requestIdleCallback(() => {
+      console.log("d");                               //~ #4 idle
+      scheduler.postTask(() => console.log("e"));     //~ #5 task
+    });
+  });
+};
+"#,
+    );
+}
+
+#[test]
+fn a_browser_fires_page_events_as_tasks() {
+    check_on(
+        Host::Browser,
+        r#"
+addEventListener("load", () => console.log("c"));                       //~ #3 event
+document.addEventListener("DOMContentLoaded", () => console.log("b"));  //~ #2 event
+console.log("a");                                                       //~ #1 sync
+"#,
+    );
+}
+
+#[test]
+fn a_browser_carries_on_after_an_error() {
+    check_on(
+        Host::Browser,
+        r#"
+setTimeout(() => console.log("a"), 5); //~ #1 timer 5ms
+throw new Error("boom");
+console.log("b");                      //~ never
+"#,
+    );
+}
