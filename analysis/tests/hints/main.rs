@@ -1,10 +1,12 @@
 //! Hints and hovers, as annotated source. A `//~` comment gives the hints of its line; a missing or extra one fails.
 
+mod browser;
 mod functions;
 mod hovers;
 mod labels;
 mod queues;
 mod soundness;
+mod vue;
 
 use looplens_analysis::{FileKind, Hint, Options, Report, Request, STACK_SIZE, analyze};
 

@@ -7,7 +7,10 @@ const MOST_PLACES = 3;
 const MOST_LISTENERS = 6;
 
 const BUBBLES =
-  " click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout pointerdown pointerup pointermove pointerover pointerout touchstart touchmove touchend wheel keydown keyup keypress beforeinput input change submit reset focusin focusout dragstart drag dragend dragenter dragover dragleave drop copy cut paste ";
+  " click dblclick auxclick contextmenu mousedown mouseup mousemove mouseover mouseout pointerdown pointerup" +
+  " pointermove pointerover pointerout touchstart touchmove touchend wheel keydown keyup keypress beforeinput" +
+  " input change submit reset focusin focusout dragstart drag dragend dragenter dragover dragleave drop copy cut" +
+  " paste ";
 const STAYS = " focus blur mouseenter mouseleave pointerenter pointerleave ";
 
 const lists = (types, type) => types.includes(` ${type} `);

@@ -4,6 +4,7 @@ const { guarded, isTwo, maybeFlush, newJob, nextTick, queue, runAfterJobs, runJo
 const { state, Computed, isDue, isObject, isRef, newEffect, reactive, sourceOf, trigger, withEffect, write } =
   $reactivity;
 const { describe, isFunction, release } = $definition;
+const { watch } = $watchers;
 
 const DEEPEST_CHILD = 4;
 
@@ -157,10 +158,10 @@ function within(component, run) {
 
 function watchPath(component, source, handler, options) {
   const { self } = component;
-  if ($isUnknown(source)) return $watchers.watch(source, handler, options, component);
+  if ($isUnknown(source)) return watch(source, handler, options, component);
   const get = typeof source === "string" ? () => $template.valueAt(self, source) : () => $call(source, self, self);
   const callback = !$isUnknown(handler) && typeof handler === "string" ? self[handler] : handler;
-  return $watchers.watch(get, callback, options, component, component.isRunning && !component.isMounted);
+  return watch(get, callback, options, component, component.isRunning && !component.isMounted);
 }
 
 function bindMethods({ definition, members, self }) {
@@ -214,10 +215,14 @@ function create(definition, registered = []) {
   return component;
 }
 
+function prepare(definition) {
+  definition.analysed = $template.analyse(isFunction(definition.render) ? "" : definition.template);
+}
+
 function prepareToRender(component) {
   const { definition } = component;
   component.render ??= isFunction(definition.render) ? definition.render : undefined;
-  const template = (component.template = $template.analyse(component.render ? "" : definition.template));
+  const template = (component.template = component.render ? $template.analyse("") : definition.analysed);
   const isNamed = ([name]) => template.source !== undefined && $hasWord(template.shown, name);
   component.showsDerived = definition.computed.some(isNamed) || definition.methods.some(isNamed);
   // Whether a render calls these is not followed.
@@ -337,6 +342,7 @@ function newSetupComponent() {
 return {
   $component: {
     create,
+    prepare,
     mount,
     mountIn,
     newSetupComponent,

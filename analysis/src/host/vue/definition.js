@@ -94,6 +94,8 @@ function describe(options, isMountedHere) {
   const known = $entryOf(options);
   if (known) return known;
   const definition = read(options);
+  // Done now, this work and the modules that it loads are common to all the runs that create the component.
+  $component.prepare(definition);
   $setEntry(options, definition);
   for (const [callback, name, moment] of functionsOf(definition)) {
     if (isMountedHere && moment === "creation") continue;

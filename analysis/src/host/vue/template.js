@@ -5,12 +5,17 @@ const { isObject } = $reactivity;
 const CONDITIONS = ["v-if", "v-for", "v-else", "<slot", "v-slot", "<template #", "v-once", "v-memo", "v-pre"];
 const VOID_TAGS = ["br", "hr", "img", "input", "link", "meta"];
 
+const LONGEST = 20_000;
 const READERS = [":", "v-bind:", "v-model", "v-show", "v-text", "v-html"];
 // Ends a path whose value is read but not looked into.
 const SHALLOW = ".$shallow";
 
 const splitTag = (piece) => [piece.slice(0, piece.indexOf(">")), piece.slice(piece.indexOf(">") + 1)];
 const isEmpty = (tag, name) => tag.endsWith("/") || VOID_TAGS.includes(name);
+
+const plainName = (name) => name.replaceAll("-", "").toLowerCase();
+const tagsIn = (source) =>
+  source.split("<").map((piece) => plainName($attributes.tokens(splitTag(piece)[0].replaceAll("/", " /"))[0] ?? ""));
 
 const isPath = (source) => source.split(".").every((part) => $hasWord(part, part) && !"0123456789".includes(part[0]));
 
@@ -70,7 +75,8 @@ function analyse(source) {
   const expressions = partsOf(source).filter((_, index) => index % 2 === 1);
   const shown = withoutHandlers(source);
   const isConditional = CONDITIONS.some((sign) => source.includes(sign));
-  const paths = expressions.some((each) => each.includes("<")) ? [] : pathsAlwaysRead(source);
+  const isReadable = source.length <= LONGEST && !expressions.some((each) => each.includes("<"));
+  const paths = isReadable ? pathsAlwaysRead(source) : [];
   const isExact =
     !isConditional &&
     expressions.every((each) => paths.includes(each)) &&
@@ -78,6 +84,7 @@ function analyse(source) {
   return {
     source,
     shown,
+    tags: $mentions("component") ? [...tagsIn(source)] : [],
     paths,
     isConditional,
     isExact,
@@ -151,18 +158,13 @@ function render({ self, template, view }) {
 }
 
 // The registered components that the template names, once for each use, in order.
-function childrenIn({ source }, components) {
-  if (source === undefined || components.length === 0) return [];
-  const plain = (name) => name.replaceAll("-", "").toLowerCase();
-  const tags = source
-    .split("<")
-    .map((piece) => plain($attributes.tokens(piece.split(">")[0].replaceAll("/", " /"))[0] ?? ""));
-  return tags.flatMap((tag) =>
+function childrenIn({ tags = [] }, components) {
+  const optionsOf = (tag) =>
     components
-      .filter(([name]) => plain(name) === tag)
+      .filter(([name]) => plainName(name) === tag)
       .slice(0, 1)
-      .map(([, options]) => options),
-  );
+      .map(([, options]) => options);
+  return components.some(([, options]) => isObject(options)) ? tags.flatMap(optionsOf) : [];
 }
 
 return { $template: { analyse, build, childrenIn, render, valueAt } };
