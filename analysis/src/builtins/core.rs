@@ -10,7 +10,6 @@ pub static TABLES: &[Table] = &[
     Table::new(id::LIBRARY, Shape::Symbol { description: "library", private: true }, &[]),
     Table::new(id::ON_ESCAPE, Shape::Symbol { description: "onEscape", private: true }, &[]),
     Table::new(id::LISTENERS, Shape::Symbol { description: "listeners", private: true }, &[]),
-    Table::new(id::RUNNER, Shape::Symbol { description: "runner", private: true }, &[]),
     Table::new(id::ENTRY, Shape::Symbol { description: "entry", private: true }, &[]),
     Table::object(
         id::ITERATOR_PROTO,

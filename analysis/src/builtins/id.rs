@@ -33,8 +33,6 @@ objects! {
     ON_ESCAPE
     /// The private key of an emitter's listeners.
     LISTENERS
-    /// The private key of the function that runs a test with its hooks.
-    RUNNER
     /// The private key of the model through which a function's own timeline starts.
     ENTRY
     SYMBOL_ITERATOR SYMBOL_ASYNC_ITERATOR SYMBOL_HAS_INSTANCE SYMBOL_TO_PRIMITIVE SYMBOL_TO_STRING_TAG SYMBOL_SPECIES

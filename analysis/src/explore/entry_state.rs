@@ -116,13 +116,11 @@ pub fn prepare(
     }
     // A model speaks for the one closure that it was given.
     let is_alone = instances.windows(2).all(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1);
-    let runner = vm.object(function).properties.get(Key::Symbol(id::RUNNER)).map(|property| property.slot);
-    let action = match (runner, vm.entry_of(function.into()).filter(|_| is_alone)) {
-        (Some(Slot::Data(callback)), _) => Action::Call { callback, this, args: Box::default() },
-        (_, Some(entry)) => {
+    let action = match vm.entry_of(function.into()).filter(|_| is_alone) {
+        Some(entry) => {
             Action::Call { callback: vm.get_named(entry, "enter")?, this: entry, args: [function.into()].into() }
         }
-        _ => Action::Enter { function, this },
+        None => Action::Enter { function, this },
     };
     vm.state.event_loop.follow_ups.push_back(Job { action, context: Context::default() });
     vm.state.has_forked = false;

@@ -42,6 +42,10 @@ pub fn simulate(
         let start = vm.state.clone();
         let explored = search::explore(&mut vm, &start, Budget::TOP_LEVEL.times(request.options.budget))?;
         imports.extend_from_slice(vm.imported_files());
+        if !explored.complete && vm.handovers.ran_tests_whole {
+            loaded.surroundings.leave_tests_unordered = true;
+            continue;
+        }
         // An import is no reason to know less about the file itself.
         if explored.complete || vm.imported_files().is_empty() {
             on_timeline(&mut vm, &start, None, &explored.graph);

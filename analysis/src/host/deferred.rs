@@ -1,5 +1,6 @@
 //! Functions that a library holds but cannot call yet.
 
+use super::unseen::{Callback, Unseen};
 use crate::Queue;
 use crate::machine::{Completion, Delivery, ObjId, Order, Timing, Vm};
 
@@ -20,8 +21,29 @@ impl Vm<'_> {
         self.state.event_loop.unseen.deferred.extract_if(.., |deferred| wanted(deferred)).collect()
     }
 
+    /// A `data` listener is simulated in the run only to place it before an `end`. Without one it is released.
+    fn defer_unrivalled_listeners(&mut self) {
+        let Unseen { callbacks, deferred, .. } = &mut self.state.event_loop.unseen;
+        let ranks = |callback: &Callback| match callback.order {
+            Order::Ranked { source, rank } => Some((source, rank)),
+            _ => None,
+        };
+        let all: Vec<_> = callbacks.iter().filter_map(ranks).collect();
+        let is_last = |(source, rank)| !all.iter().any(|other| other.0 == source && other.1 > rank);
+        let is_spare = |callback: &mut Callback| {
+            callback.calls_left > 1 && callback.has_timeline && ranks(callback).is_some_and(is_last)
+        };
+        let spare = callbacks.extract_if(.., is_spare);
+        deferred.extend(spare.map(|Callback { function, .. }| Deferred {
+            function,
+            queue: Queue::Io,
+            order: Order::Free,
+        }));
+    }
+
     /// Between two jobs, releases the functions whose time has come.
     pub(super) fn release_deferred(&mut self, idle: bool) -> Completion<()> {
+        self.defer_unrivalled_listeners();
         let unseen = &self.state.event_loop.unseen;
         if unseen.deferred.is_empty() {
             return Ok(());

@@ -7,7 +7,7 @@ use crate::Queue;
 use crate::builtins::{Member, Native, Table, id};
 use crate::machine::{Abort, Attributes, Call, ClockKind, Completion, Delivery, Flags, Key, Timing, Types, Value, Vm};
 
-pub(super) const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
+const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
     Member::Method(Native::new(name, 0, run).aware())
 }
 

@@ -13,6 +13,8 @@ use crate::trace::{Cause, CauseKind, Place, RaceKind};
 /// Each function simulated inside a run multiplies its states, so only a few are.
 const MOST_WRITING_CALLBACKS: usize = 2;
 const MOST_CALLBACKS: usize = 6;
+/// `AsyncLocalStorage` takes any object that is not one of its frames to mean that the stores are unknown.
+const UNKNOWN_STORES: ObjId = crate::builtins::id::NODE_MODULES;
 
 #[derive(Clone, Default, Hash)]
 pub struct Unseen {
@@ -37,11 +39,13 @@ pub struct PendingPromise {
 
 #[derive(Clone, Hash)]
 pub struct Callback {
-    function: ObjId,
+    pub(super) function: ObjId,
+    /// It could be released instead.
+    pub(super) has_timeline: bool,
     pub(super) timing: Timing,
     pub(super) order: Order,
     /// Two calls stand for many.
-    calls_left: u8,
+    pub(super) calls_left: u8,
     called: bool,
     /// A model says that it will be called.
     pub(super) certain: bool,
@@ -125,16 +129,19 @@ impl Vm<'_> {
             return false;
         }
         let context = self.new_context(CauseKind::UnseenCallback, delivery.queue);
+        let has_timeline =
+            !needed && self.code_behind(function).is_some_and(|code| self.is_own(self.program.locate(code).unit));
         self.note_scheduled(function.into());
         self.state.event_loop.used_unseen_code = true;
         self.state.event_loop.unseen.callbacks.push(Callback {
             function,
+            has_timeline,
             timing: delivery.timing,
             order: delivery.order,
             calls_left: if once { 1 } else { 2 },
             called: false,
             certain: delivery.once && !delivery.optional && matches!(delivery.timing, Timing::Job | Timing::Task),
-            context: Context { many: context.many || !once, ..context },
+            context: Context { many: context.many || !once, store: Some(UNKNOWN_STORES), ..context },
         });
         true
     }

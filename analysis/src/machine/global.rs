@@ -27,6 +27,8 @@ pub struct Surroundings {
     pub setup_script: Option<u32>,
     /// Set where following the user's imports has kept the simulation from finishing.
     pub leave_imports_unseen: bool,
+    /// Set where running a file's tests one after another has.
+    pub leave_tests_unordered: bool,
 }
 
 impl Vm<'_> {

@@ -257,7 +257,14 @@ impl Vm<'_> {
 
     /// Whether a rejection handler does anything but pass the error on.
     pub(super) fn is_error_handler(&self, handler: Value) -> bool {
-        handler.is_unknown() || (self.is_callable(handler) && !matches!(self.kind_of(handler), Some(Kind::Resolver(_))))
+        let passes_on = |object: &super::Object| {
+            matches!(object.kind, Kind::Resolver(_)) || object.flags.contains(super::Flags::INTERNAL)
+        };
+        handler.is_unknown()
+            || handler
+                .as_object()
+                .map(|id| self.object(id))
+                .is_some_and(|object| object.is_callable() && !passes_on(object))
     }
 
     /// Starts the job in which a promise calls a thenable's `then`.

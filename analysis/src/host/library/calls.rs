@@ -6,6 +6,8 @@ use crate::Queue;
 use crate::host::globals::lists;
 use crate::machine::{Completion, Delivery, Kind, Operand, Order, Origin, Timing, Types, Unknown, Value, Vm};
 
+const MOST_INLINED_OPS: usize = 80;
+
 type Modelled = Completion<Option<Value>>;
 
 fn delivery(vm: &Vm, calls: &Calls, source: Value) -> Delivery {
@@ -16,9 +18,16 @@ fn delivery(vm: &Vm, calls: &Calls, source: Value) -> Delivery {
         once,
         optional: calls.times == Times::AtMostOnce,
         order: calls.rank.map_or(calls.order, |rank| Order::Ranked { source, rank }),
-        inline: once || calls.rank.is_some(),
         ..Delivery::unmodelled(vm)
     }
+}
+
+/// Whether a function that may never be called is worth simulating in its parent's run, which orders its prints better
+/// but multiplies the runs.
+fn is_brief_report(vm: &Vm, function: Value) -> bool {
+    let Some(code) = function.as_object().and_then(|id| vm.code_behind(id)) else { return false };
+    let function = vm.program.function(code);
+    function.ops.len() <= MOST_INLINED_OPS && function.loops.is_empty() && vm.holds_print(code)
 }
 
 fn note_function(vm: &mut Vm, function: Value, calls: &Calls, name: Option<&str>) {
@@ -36,7 +45,9 @@ pub fn hand_over(vm: &mut Vm, used: &Use, calls: &Calls, name: Option<&str>) -> 
     args.iter().for_each(|&arg| note_function(vm, arg, calls, name));
     vm.risk_failure()?;
     if let Some(&callback) = args.last().filter(|&&last| vm.is_callable(last)) {
-        vm.escape(callback, &delivery(vm, calls, used.call.this))?;
+        let inline = calls.times == Times::Once
+            || ((calls.times, calls.rank) != (Times::Often, None) && is_brief_report(vm, callback));
+        vm.escape(callback, &Delivery { inline, ..delivery(vm, calls, used.call.this) })?;
     }
     let rest = Delivery { once: false, inline: false, ..delivery(vm, &Calls { rank: None, ..*calls }, used.call.this) };
     args.iter().try_for_each(|&arg| vm.escape(arg, &rest))?;

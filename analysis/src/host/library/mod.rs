@@ -11,6 +11,8 @@ use table::{Model, ROWS};
 pub use test_runners::TABLES;
 
 use super::globals::lists;
+use crate::Host;
+use crate::builtins::id;
 use crate::machine::{Call, Completion, Origin, StrId, Types, Unknown, Value, Vm};
 
 /// A call of an unknown that a row matches.
@@ -71,4 +73,14 @@ fn compute(vm: &mut Vm, used: &Use, types: Types, takes_time: bool) -> Completio
 fn own_path(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
     let is_own = super::node::is_import_meta(vm, used.call.arg(0), "url");
     Ok(is_own.then(|| vm.unseen_value("__filename", Types::STRING | Types::TRUTHY)))
+}
+
+/// `Buffer.from("text")` is a chunk that streams can follow.
+fn buffer_of_text(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
+    let [text @ Value::String(_)] = used.call.args[..] else { return Ok(None) };
+    if vm.host == Host::Browser || used.call.new_target.is_some() {
+        return Ok(None);
+    }
+    let (chunks, from) = (vm.get_named(id::INTRINSICS.into(), "$chunks")?, vm.key("from"));
+    vm.invoke(chunks, from, &[text]).map(Some)
 }

@@ -136,6 +136,7 @@ pub static ROWS: &[Row] = &[
     row("path path/posix path/win32", "join resolve normalize dirname", Model::Computes(STRING)),
     row("path path/posix path/win32 os url querystring", "*", Model::Computes(Types::ANY)),
     row("process", "cwd memoryUsage cpuUsage write slice setEncoding setRawMode", Model::Computes(Types::ANY)),
+    row("Buffer buffer", "from", Model::Custom(super::buffer_of_text)),
     row("Buffer buffer", "from alloc concat isBuffer byteLength toString includes", Model::Computes(Types::ANY)),
     row("crypto", "createHash createHmac update digest randomBytes randomUUID toString", Model::Computes(Types::ANY)),
     row("fs", "writeFileSync appendFileSync readdirSync mkdirSync unlinkSync rmSync", Model::Computes(Types::ANY)),
@@ -200,7 +201,8 @@ pub static ROWS: &[Row] = &[
     row("jest vi vitest @jest/globals", "mock doMock unstable_mockModule", Model::Custom(test_runners::mock)),
     row(
         "jest vi vitest @jest/globals sinon",
-        "useFakeTimers advanceTimersByTime advanceTimersByTimeAsync runAllTimers runAllTimersAsync runOnlyPendingTimers",
+        "useFakeTimers advanceTimersByTime advanceTimersByTimeAsync runAllTimers runAllTimersAsync \
+         runOnlyPendingTimers",
         Model::Unsupported("a fake clock"),
     ),
     // Elements and other event targets that the DOM's model does not know.

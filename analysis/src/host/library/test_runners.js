@@ -25,6 +25,7 @@ let runner = EITHER;
 let started = false;
 let hasBegun = false;
 let isSequential = true;
+let leftWork = false;
 
 function isFunction(value) {
   return !$isUnknown(value) && typeof value === "function";
@@ -34,11 +35,14 @@ function isFunction(value) {
 function perform(body, next) {
   let finished = false;
   const finish = (failed) => {
+    leftWork ||= !finished && $isBusy();
     if (!finished) $soon(() => next(failed));
     finished = true;
   };
-  // A failure of unseen code is no reason to doubt that the next test runs.
-  const fail = (error) => finish(!$isUnknown(error));
+  const fail = $plumbing((error) => {
+    $overlook(error);
+    finish(true);
+  });
   const takesDone = body.length > runner.doneAt;
   const args = [$unknown("object"), $unknown("object")];
   if (takesDone) args[runner.doneAt] = () => finish(false);
@@ -46,10 +50,7 @@ function perform(body, next) {
     const result = $call(body, $unknown("object"), ...args);
     if (takesDone) return;
     if (!$isUnknown(result) && typeof result?.then !== "function") return finish(false);
-    Promise.resolve(result).then(
-      () => finish(false),
-      fail,
-    );
+    $react(Promise.resolve(result), () => finish(false), fail);
   } catch (error) {
     fail(error);
   }
@@ -76,6 +77,12 @@ function runTest(test, next) {
 const isTest = (child) => child.body !== undefined;
 const hasTests = (child) => isTest(child) || child.children.some(hasTests);
 
+// Whether a test is written after an inner suite, which is where runners disagree.
+function hasLateTest({ children }) {
+  const isLate = (child, position) => isTest(child) && position > 0 && !isTest(children[position - 1]);
+  return children.some(isLate) || children.some((child) => !isTest(child) && hasLateTest(child));
+}
+
 function runSuite(suite, testsFirst, next) {
   const due = suite.children.filter(hasTests);
   const children = testsFirst ? [...due.filter(isTest), ...due.filter((child) => !isTest(child))] : [...due];
@@ -94,7 +101,7 @@ function runHooks(hooks, next) {
 
 // Work that outlives its test would multiply the runs of all later ones, so those are then left unordered.
 function admit(bodies) {
-  if ($isBusy()) return void leaveUnordered();
+  if (leftWork) return void leaveUnordered();
   for (const body of bodies) $escape(body, "apart", "task");
   return true;
 }
@@ -123,8 +130,9 @@ function run() {
     deferredSuites.push(...later);
   }
   hasBegun = true;
-  if (!isSequential || entries.length > MOST_TESTS_RUN_WHOLE || !hasTests(root)) return leaveUnordered();
-  runSuite(root, runner === EITHER ? $choose(2) === 1 : runner.testsFirst, () => {});
+  const isShort = entries.length <= MOST_TESTS_RUN_WHOLE;
+  if (!isSequential || !isShort || !hasTests(root) || !$mayRunWhole()) return leaveUnordered();
+  runSuite(root, runner === EITHER ? hasLateTest(root) && $choose(2) === 1 : runner.testsFirst, () => {});
 }
 
 function enlist(flavour) {
@@ -139,18 +147,18 @@ function schedule(body) {
   else $append(entries, body);
 }
 
-function addTest(flavour, title, body) {
+function addTest(title, body) {
   const test = { parent: current, body };
   const name = $isUnknown(title) || typeof title !== "string" ? "test" : `test "${title}"`;
-  $runAs(body, name, () => runTest(test, () => {}));
+  $runAs(body, name, { enter: () => runTest(test, () => {}) });
   $append(current.children, test);
   schedule(body);
 }
 
-function addSuite(flavour, title, body) {
+function addSuite(title, body) {
   const suite = newSuite(current);
   $append(current.children, suite);
-  if (flavour.defers && !hasBegun) $append(deferredSuites, [suite, body]);
+  if (runner.defers && !hasBegun) $append(deferredSuites, [suite, body]);
   else collect(suite, body);
 }
 
@@ -162,7 +170,7 @@ function declarer(flavour, add, library) {
       const hasOptions = args.some((arg) => !$isUnknown(arg) && typeof arg === "object");
       enlist(flavour);
       isSequential &&= sequential && !hasOptions && body !== undefined;
-      if (body !== undefined) add(flavour, args[0], body);
+      if (body !== undefined) add(args[0], body);
       // `node:test` returns a promise of the test's end.
       return flavour === NODE ? $unknown() : undefined;
     };

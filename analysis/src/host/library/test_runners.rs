@@ -3,8 +3,7 @@
 use super::{Use, names};
 use crate::Queue;
 use crate::builtins::{Member, Prelude, Table, id};
-use crate::host::intrinsics::intrinsic;
-use crate::machine::{Attributes, Call, Completion, Continuation, Delivery, Key, Origin, Timing, Value, Vm};
+use crate::machine::{Attributes, Call, Completion, Continuation, Delivery, Halt, Key, Origin, Timing, Value, Vm};
 
 static RUNNERS: Prelude = Prelude::with_state(include_str!("test_runners.js"));
 
@@ -16,9 +15,11 @@ pub static TABLES: &[Table] = &[
         id::INTRINSICS,
         &[
             Member::Scripts(&RUNNERS, "$testGlobals"),
-            intrinsic("$runAs", run_as),
-            intrinsic("$soon", soon),
-            intrinsic("$isBusy", is_busy),
+            Member::aware("$runAs", 0, run_as),
+            Member::aware("$soon", 0, soon),
+            Member::aware("$mayRunWhole", 0, may_run_whole),
+            Member::aware("$overlook", 0, overlook),
+            Member::aware("$isBusy", 0, is_busy),
         ],
     ),
 ];
@@ -49,12 +50,12 @@ pub fn mock(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
     vm.escape(used.call.arg(1), &Delivery::apart()).map(|()| Some(Value::Undefined))
 }
 
-/// `$runAs(f, name, runner)`: the timeline of `f` has this name and, given a runner, is a call of that instead.
+/// `$runAs(f, name, entry)`: the timeline of `f` has this name and, given an entry, starts with `entry.enter()`.
 fn run_as(vm: &mut Vm, call: &Call) -> Completion {
     let name = vm.to_text(call.arg(1))?;
     names::name_function(vm, call.arg(0), &name);
     if let (Value::Object(function), Value::Object(_)) = (call.arg(0), call.arg(2)) {
-        vm.put_with(function, Key::Symbol(id::RUNNER), call.arg(2), Attributes::empty());
+        vm.put_with(function, Key::Symbol(id::ENTRY), call.arg(2), Attributes::empty());
     }
     Ok(Value::Undefined)
 }
@@ -77,4 +78,15 @@ fn soon(vm: &mut Vm, call: &Call) -> Completion {
 fn is_busy(vm: &mut Vm, _: &Call) -> Completion {
     let event_loop = &vm.state.event_loop;
     Ok((event_loop.pending_jobs() > event_loop.unseen.len() || event_loop.unseen.contexts().next().is_some()).into())
+}
+
+/// `$overlook(error)`: a failure of unseen code that only the runner sees does not count.
+fn overlook(vm: &mut Vm, call: &Call) -> Completion {
+    if vm.state.unseen_error == Some(call.arg(0)) { Err(vm.halt(Halt::Dropped)) } else { Ok(Value::Undefined) }
+}
+
+/// `$mayRunWhole()` is false once running a file's tests in a row has proved too much for the top level.
+fn may_run_whole(vm: &mut Vm, _: &Call) -> Completion {
+    vm.handovers.ran_tests_whole = !vm.surroundings.leave_tests_unordered;
+    Ok(vm.handovers.ran_tests_whole.into())
 }

@@ -52,7 +52,11 @@ class AsyncLocalStorage {
   }
 
   getStore() {
-    for (let frame = $store(); frame !== undefined; frame = frame.outer) if (frame.storage === this) return frame.value;
+    for (let frame = $store(); frame !== undefined; frame = frame.outer) {
+      if (frame.storage === this) return frame.value;
+      // Unseen code made the call, under stores of its own choosing.
+      if (frame.storage === undefined) return $unknown();
+    }
     // Whoever called this timeline's function may have set one.
     return $isInherited(this) ? $unknown() : this.#defaultValue;
   }

@@ -7,11 +7,11 @@ function $nodeError(Kind, code, message = $unknown("string")) {
   return error;
 }
 
+class AbortError extends Error {}
+
 function $abortError(signal) {
-  const error = $nodeError(Error, "ABORT_ERR", "The operation was aborted");
-  error.name = "AbortError";
-  if (signal !== undefined) error.cause = signal.reason;
-  return error;
+  const error = new AbortError("The operation was aborted", signal === undefined ? {} : { cause: signal.reason });
+  return Object.assign(error, { code: "ABORT_ERR", name: "AbortError" });
 }
 
 return { $nodeError, $abortError };

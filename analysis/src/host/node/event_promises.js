@@ -3,7 +3,9 @@
 // Listens for each event in `handlers`, a list of `[source, type, listener]`, and returns the way to stop.
 function subscribe(handlers) {
   const isEmitter = (source) => typeof source.on === "function";
-  for (const [source, type, listener] of handlers) source[isEmitter(source) ? "on" : "addEventListener"](type, listener);
+  for (const [source, type, listener] of handlers) {
+    source[isEmitter(source) ? "on" : "addEventListener"](type, listener);
+  }
   return () => {
     for (const [source, type, listener] of handlers) {
       source[isEmitter(source) ? "removeListener" : "removeEventListener"](type, listener);
@@ -23,8 +25,7 @@ function isOutOfSight(emitter) {
   return $isUnknown(emitter) || $listenersIn(emitter)?.standIn !== undefined;
 }
 
-async function waitFor(emitter, type, signal) {
-  if (signal?.aborted) throw $abortError(signal);
+function waitFor(emitter, type, signal) {
   const { promise, resolve, reject } = $capability(Promise);
   const finish = (settle, value) => {
     stop();
@@ -35,12 +36,20 @@ async function waitFor(emitter, type, signal) {
     const reason = $isUnknown(this) ? $riskRejection(promise) : error;
     if (!$isUnknown(this) || reason !== undefined) finish(reject, reason);
   }
-  const stop = subscribe([[emitter, type, (...args) => finish(resolve, args)], ...failures(emitter, type, signal, fail)]);
+  const succeed = (...args) => finish(resolve, args);
+  const stop = subscribe([[emitter, type, succeed], ...failures(emitter, type, signal, fail)]);
   return promise;
 }
 
+// Being an async function is what makes it cost more than a microtask.
+async function waitUnlessAborted(emitter, type, signal) {
+  if (signal?.aborted) throw $abortError(signal);
+  return waitFor(emitter, type, signal);
+}
+
 function $nextEvent(emitter, type, options) {
-  return isOutOfSight(emitter) ? Promise.resolve($unknown()) : waitFor(emitter, type, options?.signal);
+  if (isOutOfSight(emitter)) return Promise.resolve($unknown());
+  return $nodeVersion === 10 ? waitFor(emitter, type) : waitUnlessAborted(emitter, type, options?.signal);
 }
 
 function $eachEvent(emitter, type, options) {

@@ -1,11 +1,25 @@
 // EventEmitter. It is a plain function, as programs call it on objects of their own and copy its methods.
 
 const errorMonitor = Symbol("events.errorMonitor");
+const captureRejectionSymbol = Symbol.for("nodejs.rejection");
 
 function EventEmitter(options) {
-  if (!$isVague(options) && options?.captureRejections === true) $unsupported("captureRejections");
   const inherited = $isUnknown(this) ? undefined : $listenersIn(Object.getPrototypeOf(this));
   if ($listenersIn(this) === inherited) $giveListeners(this);
+  const captures = (!$isVague(options) && options?.captureRejections) || EventEmitter.captureRejections;
+  if (captures) $listenersOf(this).capturesRejections = true;
+}
+
+function captureRejection(emitter, listeners, result, type, args) {
+  if (typeof result?.then !== "function") return;
+  const report = (error) => {
+    const handler = emitter[captureRejectionSymbol];
+    if (typeof handler === "function") return $call(handler, emitter, error, type, ...args);
+    listeners.capturesRejections = false;
+    emitter.emit("error", error);
+    listeners.capturesRejections = true;
+  };
+  result.then(undefined, (error) => process.nextTick(report, error));
 }
 
 function requireFunction(listener) {
@@ -43,7 +57,26 @@ function on(type, listener) {
 
 function off(type, listener) {
   requireFunction(listener);
-  return remove(this, type, listener, (entry) => entry.listener === listener);
+  const matches = ({ listener: each }) => each === listener || (!$isVague(each) && each.listener === listener);
+  return remove(this, type, listener, matches);
+}
+
+// A subclass's own `on` and `removeListener` hear of one-time listeners too.
+function addOnce(emitter, type, listener, first) {
+  const method = first ? "prependListener" : "on";
+  const isOverridden = (name) => emitter[name] !== EventEmitter.prototype[name];
+  const isPlain = $isUnknown(emitter) || (!isOverridden(method) && !isOverridden("removeListener"));
+  if (isPlain) return add(emitter, type, listener, true, first);
+  let fired = false;
+  const wrapper = (...args) => {
+    if (fired) return undefined;
+    fired = true;
+    emitter.removeListener(type, wrapper);
+    return $call(listener, emitter, ...args);
+  };
+  wrapper.listener = listener;
+  emitter[method](type, wrapper);
+  return emitter;
 }
 
 function emit(type, ...args) {
@@ -67,7 +100,8 @@ function emit(type, ...args) {
       entry.fired = true;
       remove(this, type, entry.listener, (other) => other === entry);
     }
-    $call(entry.listener, this, ...args);
+    const result = $call(entry.listener, this, ...args);
+    if (listeners.capturesRejections) captureRejection(this, listeners, result, type, args);
   }
   return listeners.sharing === undefined ? count > 0 : $unknown("boolean");
 }
@@ -105,13 +139,13 @@ Object.assign(EventEmitter.prototype, {
   removeAllListeners,
   listeners: functionsOf,
   once(type, listener) {
-    return add(this, type, listener, true, false);
+    return addOnce(this, type, listener, false);
   },
   prependListener(type, listener) {
     return add(this, type, listener, false, true);
   },
   prependOnceListener(type, listener) {
-    return add(this, type, listener, true, true);
+    return addOnce(this, type, listener, true);
   },
   rawListeners(type) {
     const hasWrappers = !$isUnknown(type) && $listenersOf(this).of(type).some((entry) => entry.once);
@@ -137,9 +171,11 @@ Object.assign(EventEmitter.prototype, {
 Object.assign(EventEmitter, {
   EventEmitter,
   errorMonitor,
+  captureRejectionSymbol,
+  captureRejections: false,
   defaultMaxListeners: 10,
   once: (emitter, type, options) => $nextEvent(emitter, type, options),
-  on: (emitter, type, options) => $eachEvent(emitter, type, options),
+  on: $nodeVersion === 10 ? undefined : (emitter, type, options) => $eachEvent(emitter, type, options),
   listenerCount: (emitter, type) => emitter.listenerCount(type),
 });
 

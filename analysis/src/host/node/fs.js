@@ -6,6 +6,8 @@ const WITH_RESULT = [...READS, "readdir", "readlink", "mkdir", "mkdtemp", "opend
 const WITHOUT_RESULT = ["writeFile", "appendFile", "unlink", "rename", "copyFile", "cp", "rm", "rmdir", "truncate"];
 const ON_DESCRIPTORS = ["close", "read", "write", "fstat", "fsync"];
 
+const CHUNK_SIZE = 65536;
+
 const promisified = Symbol.for("nodejs.util.promisify.custom");
 
 function isSure(name, [path, option]) {
@@ -68,20 +70,19 @@ const fs = {
   exists: (path, callback) => $task("io", () => callback($ownFileSize(path) !== undefined || $unknown("boolean"))),
   existsSync: (path) => $ownFileSize(path) !== undefined || $unknown("boolean"),
   createReadStream(path, options) {
-    const isPlain = !$isUnknown(options) && (options === undefined || options === "utf8");
     const size = $ownFileSize(path);
-    if ($nodeVersion > 10 && isPlain && size !== undefined && size < 65536) return $streamOwnFile(size, options);
+    if ($nodeVersion > 10 && size !== undefined && size < CHUNK_SIZE && !$isVague(options)) {
+      const { encoding, ...others } = typeof options === "string" ? { encoding: options } : (options ?? {});
+      if (Object.keys(others).length === 0) return $streamOwnFile(size, encoding);
+    }
     return $unknownOf("fs").createReadStream(path, options);
   },
 };
 fs.exists[promisified] = (path) => new Promise((resolve) => fs.exists(path, resolve));
-for (const name of [...WITH_RESULT, ...WITHOUT_RESULT]) {
-  fs[name] = withCallback(name);
-  fs[name][promisified] = promises[name] = withPromise(name);
-}
-for (const name of ON_DESCRIPTORS) {
+for (const name of [...WITH_RESULT, ...WITHOUT_RESULT, ...ON_DESCRIPTORS]) {
   fs[name] = withCallback(name);
   fs[name][promisified] = withPromise(name);
+  if (!ON_DESCRIPTORS.includes(name)) promises[name] = fs[name][promisified];
 }
 for (const name of READS) fs[`${name}Sync`] = blocking(name);
 

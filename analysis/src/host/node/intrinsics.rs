@@ -2,7 +2,7 @@
 
 use crate::Host;
 use crate::builtins::{Hosts, Member, Table, id};
-use crate::host::intrinsics::{flag, intrinsic};
+use crate::host::intrinsics::flag;
 use crate::host::library;
 use crate::machine::{Attributes, Call, Completion, Flags, Key, Operand, Origin, Slot, Types, Unknown, Value, Vm};
 
@@ -11,19 +11,19 @@ pub static TABLES: &[Table] = &[Table::extend(
     &[
         Member::On(Hosts::NODE, &[Member::Number("$nodeVersion", 24.0)]),
         Member::On(Hosts::NODE10, &[Member::Number("$nodeVersion", 10.0)]),
-        intrinsic("$listenersIn", listeners_in),
-        intrinsic("$keepListeners", keep_listeners),
-        intrinsic("$awaitsEvent", awaits_event),
-        intrinsic("$isInherited", is_inherited),
-        intrinsic("$hasUnseenCode", |vm, _| {
+        Member::aware("$listenersIn", 0, listeners_in),
+        Member::aware("$keepListeners", 0, keep_listeners),
+        Member::aware("$awaitsEvent", 0, awaits_event),
+        Member::aware("$isInherited", 0, is_inherited),
+        Member::aware("$hasUnseenCode", 0, |vm, _| {
             Ok((vm.state.event_loop.used_unseen_code || vm.surroundings.shares_globals).into())
         }),
-        intrinsic("$unknownOf", unknown_of),
-        // `$plumbing(f)` marks a model's own function, which does nothing if unseen code receives it.
-        intrinsic("$plumbing", |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),
-        intrinsic("$ownFileSize", own_file_size),
-        intrinsic("$byteLength", |vm, call| Ok(vm.to_text(call.arg(0))?.len().into())),
-        intrinsic("$hasElements", has_elements),
+        Member::aware("$unknownOf", 0, unknown_of),
+        // `$plumbing(value)` marks a model's own: an object that stays exact, or a function that cannot escape.
+        Member::aware("$plumbing", 0, |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),
+        Member::aware("$ownFileSize", 0, own_file_size),
+        Member::aware("$byteLength", 0, |vm, call| Ok(vm.to_text(call.arg(0))?.len().into())),
+        Member::aware("$hasElements", 0, has_elements),
     ],
 )];
 

@@ -8,34 +8,16 @@ class Listeners {
   // When code that is not simulated here can emit: "apart", "task" or "any". See `$escape`.
   #sharing;
   #ownedByHost;
-  #limit;
   #overLimit = { __proto__: null };
-  #stream;
+  limit;
+  capturesRejections = false;
+  // The life of the stream that the emitter is.
+  stream;
   // An unknown that has taken over as the emitter.
-  #standIn;
+  standIn;
 
   constructor(ownedByHost) {
     this.#ownedByHost = ownedByHost;
-  }
-
-  get limit() {
-    return this.#limit;
-  }
-
-  set limit(limit) {
-    this.#limit = limit;
-  }
-
-  get stream() {
-    return this.#stream;
-  }
-
-  set stream(life) {
-    this.#stream = life;
-  }
-
-  get standIn() {
-    return this.#standIn;
   }
 
   // Another timeline may have added or removed listeners, and may emit.
@@ -53,7 +35,7 @@ class Listeners {
 
   add(type, listener, once, first) {
     $awaitsEvent(listener, type);
-    if (this.#standIn !== undefined) return void this.#standIn[once ? "once" : "on"](type, listener);
+    if (this.standIn !== undefined) return void this.standIn[once ? "once" : "on"](type, listener);
     if ($isUnknown(type)) return $escape(listener, "any", "event");
     const entry = { listener, once, fired: false };
     if (first || this.#lists[type] === undefined) this.#lists[type] = [entry, ...this.of(type)];
@@ -77,7 +59,7 @@ class Listeners {
 
   // True the first time that a type has more listeners than it should.
   exceeds(type, defaultLimit) {
-    const limit = this.#limit ?? defaultLimit;
+    const limit = this.limit ?? defaultLimit;
     if ($isUnknown(type) || $isUnknown(limit) || limit === 0 || this.of(type).length <= limit) return false;
     return !this.#overLimit[type] && (this.#overLimit[type] = true);
   }
@@ -95,7 +77,7 @@ class Listeners {
 
   // From now on an unknown emitter has the listeners: the present ones too, if `withPresent`.
   handTo(standIn, withPresent) {
-    this.#standIn = standIn;
+    this.standIn = standIn;
     for (const type of withPresent ? this.types : []) {
       for (const { listener, once } of this.of(type)) this.add(type, listener, once, false);
     }
@@ -111,7 +93,7 @@ function onEscape(exposedOnly, atOnce) {
 }
 
 function $giveListeners(emitter) {
-  const listeners = new Listeners(emitter === process);
+  const listeners = $plumbing(new Listeners(emitter === process));
   if (!$isUnknown(emitter)) $keepListeners(emitter, listeners, onEscape);
   if ($isVague(emitter)) listeners.share("task");
   // Printing an emitter, or listing its keys, shows Node's own fields.

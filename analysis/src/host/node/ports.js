@@ -14,6 +14,8 @@ class MessagePort {
   #delivering = false;
   #closed = false;
   #shared = false;
+  // Listeners see the stores of where the port was made, not of where a message was sent.
+  #stores = $store();
 
   constructor(key, peer) {
     if (key !== channelOf) throw $nodeError(TypeError, "ERR_CONSTRUCT_CALL_INVALID");
@@ -47,6 +49,7 @@ class MessagePort {
   }
 
   #dispatch(type, data) {
+    $setStore(this.#stores);
     const event = $partial({ type, data, target: this }, "worker_threads");
     for (const entry of this.#listeners[type]) {
       if (!this.#listeners[type].includes(entry)) continue;

@@ -21,10 +21,9 @@ function asError(reason) {
 
 const hooks = {
   uncaughtException(thrown, fromPromise) {
-    if ($nodeVersion === 10) return process.emit("uncaughtException", thrown);
     const error = fromPromise ? asError(thrown) : thrown;
     const origin = fromPromise ? "unhandledRejection" : "uncaughtException";
-    process.emit("uncaughtExceptionMonitor", error, origin);
+    if ($nodeVersion > 10) process.emit("uncaughtExceptionMonitor", error, origin);
     return process.emit("uncaughtException", error, origin);
   },
   unhandledRejection(reason, promise) {

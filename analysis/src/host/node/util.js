@@ -41,9 +41,9 @@ function inherits(child, parent) {
   Object.setPrototypeOf(child.prototype, parent.prototype);
 }
 
-const inspect = (value, ...options) => $unknown("string");
+const inspect = (value, options, ...legacy) => (legacy.length === 0 ? $inspect(value, options) : $unknown("string"));
 inspect.custom = Symbol.for("nodejs.util.inspect.custom");
 
-const format = (...args) => $unknown("string");
+const format = (...args) => $format(...args);
 
 return { util: $partial({ promisify, callbackify, inherits, format, inspect: $partial(inspect, "util") }, "util") };

@@ -96,6 +96,8 @@ pub struct Handovers {
     /// Listeners that some run of the top level has added to the page.
     pub page_listeners: std::collections::BTreeSet<CodeId>,
     pub notes: FxHashMap<CodeId, Note>,
+    /// The top level has set out to run a file's tests one after another.
+    pub ran_tests_whole: bool,
 }
 
 /// What a model knows of a function, however it comes to be called.
@@ -348,7 +350,7 @@ impl Vm<'_> {
         }
     }
 
-    fn holds_print(&self, code: CodeId) -> bool {
+    pub fn holds_print(&self, code: CodeId) -> bool {
         let at = self.program.locate(code);
         let (unit, function) = (&self.program.units[at.unit as usize].code, self.program.function(code));
         function

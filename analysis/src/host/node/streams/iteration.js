@@ -84,6 +84,8 @@ function $streamFrom(iterable, options) {
 // The file fits in one chunk.
 function $streamOwnFile(size, encoding) {
   let left = size;
+  let isReading = false;
+  let closeFile;
   const stream = new Readable({
     encoding,
     construct: $plumbing((done) =>
@@ -93,14 +95,24 @@ function $streamOwnFile(size, encoding) {
         stream.emit("ready");
       }),
     ),
-    read: $plumbing(() =>
+    read: $plumbing(() => {
+      isReading = true;
       $task("io", () => {
         const chunk = left > 0 ? new $chunks.Chunk($unknown("string"), left) : null;
         left = 0;
-        if (!stream.destroyed) stream.push(chunk);
-      }),
-    ),
-    destroy: $plumbing((error, done) => $task("io", () => done(error))),
+        isReading = false;
+        if (stream.destroyed) closeFile?.();
+        else stream.push(chunk);
+      });
+    }),
+    destroy: $plumbing((error, done) => {
+      closeFile = () => $task("io", () => done(error));
+      if (!isReading) closeFile();
+    }),
+  });
+  stream.close = $plumbing((callback) => {
+    if (callback !== undefined) $pipelines.finished([stream, callback]);
+    stream.destroy();
   });
   return stream;
 }

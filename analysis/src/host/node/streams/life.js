@@ -35,9 +35,10 @@ function newLife(stream) {
 function begin(stream, given, sides) {
   const options = given ?? {};
   $call(Stream, stream);
+  if (!$isVague(stream)) $partial(stream, "stream");
   const life = newLife(stream);
-  if (!$isUnknown(options)) {
-    for (const name of CALLBACKS) if (typeof options[name] === "function") stream[`_${name}`] = $scheduled(options[name]);
+  for (const name of $isUnknown(options) ? [] : CALLBACKS) {
+    if (typeof options[name] === "function") stream[`_${name}`] = $scheduled(options[name]);
   }
   if (!isModelled(stream, options)) return loseSight(life, false, false);
   for (const side of sides) side(life, options, sides.length > 1);

@@ -51,14 +51,16 @@ function finished(args) {
   return watch(life, life.read !== undefined, life.write !== undefined, $scheduled(callback));
 }
 
+// An error that only follows from another.
+const isKnockOn = (error) => error.name === "AbortError" || error.code === "ERR_STREAM_PREMATURE_CLOSE";
+
 function join(streams, callback) {
   const teardowns = [];
   const cleanups = [];
   let open = 2 * (streams.length - 1);
   let failure;
   const note = (error, isLast) => {
-    const isWeak = failure === undefined || failure.code === "ERR_STREAM_PREMATURE_CLOSE" || failure.name === "AbortError";
-    if (error && isWeak) failure = error;
+    if (error && (failure === undefined || isKnockOn(failure))) failure = error;
     if (failure === undefined && !isLast) return;
     for (const teardown of teardowns.splice(0)) teardown();
     if (!isLast) return;
@@ -75,9 +77,7 @@ function join(streams, callback) {
     stream.on("close", () => (isOver = true));
     $append(stops, watch(life, !isLast, position > 0, (error) => (isOver = !error)));
     $append(teardowns, () => isOver || $streams.fail(life, failure ?? $nodeError(Error, "ERR_STREAM_DESTROYED")));
-    const onError = (error) => {
-      if (error.name !== "AbortError" && error.code !== "ERR_STREAM_PREMATURE_CLOSE") note(error, false);
-    };
+    const onError = (error) => isKnockOn(error) || note(error, false);
     stream.on("error", onError);
     $append(stops, () => stream.removeListener("error", onError));
     if (position > 0) $append(stops, link(lifeOf(streams[position - 1]), life, note, onSideDone));
