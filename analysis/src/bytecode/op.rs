@@ -247,6 +247,24 @@ pub enum Op {
     Jsx(SiteIndex),
 }
 
+impl Op {
+    /// Where it can jump.
+    pub fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Jump(target)
+            | Self::JumpIfFalse(target)
+            | Self::JumpIfTrue(target)
+            | Self::JumpIfNullish(target)
+            | Self::JumpIfNotNullish(target)
+            | Self::JumpIfNotUndefined(target)
+            | Self::IterStep(target)
+            | Self::IterUnpack(target)
+            | Self::IterReturnAsync(target) => Some(target),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ResumeMode {
     Next = 0,

@@ -20,7 +20,7 @@ pub enum Variable {
 
 impl Op {
     pub fn target(mut self) -> Option<u32> {
-        stack::target(&mut self).copied()
+        self.target_mut().copied()
     }
 
     pub fn is_call(self) -> bool {

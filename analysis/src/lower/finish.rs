@@ -3,8 +3,8 @@
 use std::mem::take;
 use std::ops::Range;
 
+use super::Lowerer;
 use super::emit::Frame;
-use super::{Lowerer, stack};
 use crate::bytecode::{CaptureSource, Op, Slot};
 
 impl Lowerer {
@@ -52,7 +52,7 @@ impl Lowerer {
         }
         moved.push(ops.len() as u32);
 
-        for target in ops.iter_mut().filter_map(stack::target) {
+        for target in ops.iter_mut().filter_map(Op::target_mut) {
             *target = moved[frame.labels[*target as usize].position as usize];
         }
         let move_range = |range: &mut Range<u32>| *range = moved[range.start as usize]..moved[range.end as usize];

@@ -1,6 +1,6 @@
-//! What each instruction does to the operand stack, and where it can jump.
+//! What each instruction does to the operand stack.
 
-use crate::bytecode::{Op, Target};
+use crate::bytecode::Op;
 
 /// A jump is taken after the pops, without the pushes.
 #[derive(Clone, Copy)]
@@ -45,19 +45,4 @@ pub(crate) fn effect(op: Op) -> Effect {
         Call { argc, .. } | New { argc, .. } => (u32::from(argc) + 2, 1),
     };
     Effect { pops, pushes }
-}
-
-pub(crate) fn target(op: &mut Op) -> Option<&mut Target> {
-    match op {
-        Op::Jump(target)
-        | Op::JumpIfFalse(target)
-        | Op::JumpIfTrue(target)
-        | Op::JumpIfNullish(target)
-        | Op::JumpIfNotNullish(target)
-        | Op::JumpIfNotUndefined(target)
-        | Op::IterStep(target)
-        | Op::IterUnpack(target)
-        | Op::IterReturnAsync(target) => Some(target),
-        _ => None,
-    }
 }

@@ -31,7 +31,7 @@ fn verify_stack(function: &Function) {
         }
         let effect = stack::effect(op);
         let left = height.checked_sub(effect.pops).unwrap_or_else(|| panic!("no operand for {op:?}, {span:?}"));
-        pending.extend(stack::target(&mut op).map(|target| (*target, left)));
+        pending.extend(op.target_mut().map(|target| (*target, left)));
         match op {
             Op::Return | Op::LoopEnter(_) if left > 0 => panic!("operands left at {span:?}"),
             Op::Return | Op::Throw | Op::Rethrow | Op::Jump(_) | Op::ThrowError { .. } => {}

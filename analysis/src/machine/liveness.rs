@@ -99,18 +99,8 @@ impl Code {
 }
 
 /// Whether control can reach the next instruction, and where else it can go.
-fn successors(op: Op) -> (bool, Option<u32>) {
-    match op {
-        Op::Jump(target) => (false, Some(target)),
-        Op::JumpIfFalse(target)
-        | Op::JumpIfTrue(target)
-        | Op::JumpIfNullish(target)
-        | Op::JumpIfNotNullish(target)
-        | Op::JumpIfNotUndefined(target)
-        | Op::IterStep(target)
-        | Op::IterUnpack(target)
-        | Op::IterReturnAsync(target) => (true, Some(target)),
-        Op::Return | Op::Throw | Op::Rethrow | Op::ThrowError { .. } | Op::Unsupported(_) => (false, None),
-        _ => (true, None),
-    }
+fn successors(mut op: Op) -> (bool, Option<u32>) {
+    let ends =
+        matches!(op, Op::Jump(_) | Op::Return | Op::Throw | Op::Rethrow | Op::ThrowError { .. } | Op::Unsupported(_));
+    (!ends, op.target_mut().copied())
 }
