@@ -38,7 +38,7 @@ impl Failure {
         };
         match error {
             Error::Syntax { span, .. } => at(span, format!("syntax error: {error}")),
-            Error::TooDeep { span, .. } => at(span, error.to_string()),
+            Error::TooDeep { span, .. } | Error::TooComplex { span, .. } => at(span, error.to_string()),
             _ => Self::new(format!("{name}: {error}")),
         }
     }

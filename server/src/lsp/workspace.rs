@@ -175,7 +175,7 @@ impl Workspace {
         if let Some(problem) = &snapshot.project().problem {
             self.notify_once(format!("looplens ignores what is wrong in {problem}."));
         }
-        if let Some(Err(limit @ (Error::TooLarge { .. } | Error::TooDeep { .. }))) = &host {
+        if let Some(Err(limit @ (Error::TooLarge { .. } | Error::TooDeep { .. } | Error::TooComplex { .. }))) = &host {
             let name = snapshot.document.path.as_deref().map(Path::to_string_lossy);
             self.notify_once(format!("looplens skips {}: {limit}.", name.as_deref().unwrap_or(uri.as_str())));
         }
