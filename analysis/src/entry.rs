@@ -21,7 +21,8 @@ pub fn analyze(request: &Request) -> Result<Report, Error> {
     if request.options.find_pitfalls {
         report.findings = rules::findings(request, &simulations);
     }
-    Ok(Report { imports, ..report })
+    let skips_fences = request.kind == FileKind::Markdown && request.options.focus.is_some();
+    Ok(Report { imports, whole: report.whole && !skips_fences, ..report })
 }
 
 /// Explains the console call, scheduling call or `await` at an offset, and how other hosts would differ.

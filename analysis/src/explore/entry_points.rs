@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry_state::{self, Instance, Legacy};
 use super::search::{self, Explored};
-use crate::bytecode::{FunctionKind, Usage};
+use crate::bytecode::{Function, FunctionKind, Usage};
 use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
 use crate::trace::{Destination, Edge, Event, FunctionRef, Graph, SiteRef, Stop, StopReason, TimelineTrace};
 use crate::{Error, Span};
@@ -75,13 +75,24 @@ pub fn explore_functions(
 
 fn timeline_name(vm: &Vm, code: CodeId) -> String {
     let (function, delivery) = (vm.program.function(code), vm.handovers.escaped.get(&code));
-    let declared = function.title.as_ref().map(|title| title.to_string()).filter(|title| !title.is_empty());
+    let declared = short_title(function);
     let (given, fallback) =
         delivery.map_or((None, None), |delivery| (delivery.name.clone(), delivery.fallback_name.clone()));
     // A function with a name of its own goes by it wherever it is used.
     let own_name = declared.clone().filter(|_| function.binding.is_some());
     let noted = vm.handovers.notes.get(&code).and_then(|note| note.name.clone());
-    own_name.or(given).or(noted).or(declared).or(fallback).unwrap_or_else(|| "callback".to_owned())
+    own_name.or(given).or(noted).or(declared).or(fallback).unwrap_or_else(|| {
+        let functions = &vm.program.units[vm.program.locate(code).unit as usize].code.functions;
+        let parent = function.parent.and_then(|parent| short_title(&functions[parent as usize]));
+        parent.map_or_else(|| "callback".to_owned(), |parent| format!("{parent} callback"))
+    })
+}
+
+/// A label has little room, so `exports.` and `.prototype` go.
+fn short_title(function: &Function) -> Option<String> {
+    let title = function.title.as_deref().filter(|title| !title.is_empty())?;
+    let title = title.strip_prefix("module.exports.").or_else(|| title.strip_prefix("exports.")).unwrap_or(title);
+    Some(title.replace(".prototype.", "."))
 }
 
 fn events(graph: &Graph) -> impl Iterator<Item = &Event> {

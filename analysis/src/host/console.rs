@@ -3,7 +3,7 @@
 use crate::builtins::inspect::{self, Text, format_call};
 use crate::builtins::{Member, Table, id};
 use crate::bytecode::BinaryOp;
-use crate::machine::{Call, Completion, Key, Kind, Types, Value, Vm, name};
+use crate::machine::{Call, Completion, Continuation, Key, Kind, Types, Value, Vm, name};
 use crate::trace::{Event, PrintEvent, SiteRef, StopReason};
 
 /// In `CONSOLE_STATE`, where counts and timers have their labels after a prefix.
@@ -177,7 +177,10 @@ impl Vm<'_> {
             return Err(self.stop(StopReason::Prints));
         }
         self.reserve(text.shown.len() + size_of::<Event>())?;
-        let calls = self.user_frames().filter_map(|frame| frame.code.site(frame.current()));
+        // Which unseen call happened to call back is no part of a print's identity.
+        let frames = &self.state.frames;
+        let outermost = frames.iter().rev().take(64).position(|frame| frame.then == Continuation::Unseen).map(|depth| frames.len() - 1 - depth).unwrap_or(0);
+        let calls = frames[outermost..].iter().rev().filter_map(|frame| frame.code.site(frame.current()));
         let scheduled_at = self.causes[self.state.context.cause.0 as usize].site.filter(|_| !self.is_own(site.unit));
         let caller = calls.chain(scheduled_at).find(|&caller| caller != site && self.is_own(caller.unit));
         let (cause, many) = (self.state.context.cause.0, self.in_many());

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::unknown::Level;
 use super::{
     Abort, Attributes, Code, Completion, Continuation, Flags, Frame, Key, Kind, ObjId, Origin, Outcome, Types, Unknown,
     Value, Vm, name,
@@ -379,13 +380,13 @@ impl Vm<'_> {
         self.charge(code.slots as usize)?;
         let base = self.state.stack.len() - argc;
         let mut doubts = None;
-        if self.state.frames.last().is_some_and(|caller| caller.doubts.is_some()) {
-            if self.is_endless_recursion(&code, base) {
+        if self.is_steered() {
+            let Level::Simulated(level) = self.level_of_call(&code, callee, base)? else {
                 let call = self.pop_call(callee, argc, new_target);
                 let result = self.skip_recursive_call(&call);
                 return self.deliver(then, result);
-            }
-            doubts = Some(self.inherited_doubts(&code, base));
+            };
+            doubts = Some(level);
         }
         let mut extras = SmallVec::<[(u32, Value); 2]>::new();
         if !code.simple_call {

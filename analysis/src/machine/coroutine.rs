@@ -89,7 +89,8 @@ impl Vm<'_> {
         let base = self.state.stack.len() as u32 + 2;
         self.state.stack.append(&mut coroutine.stack);
         let slots = frame.code.slots as usize;
-        self.state.frames.push(Frame { base, then, ..frame });
+        let doubts = frame.doubts.or_else(|| self.is_steered().then(Box::default));
+        self.state.frames.push(Frame { base, then, doubts, ..frame });
         self.charge(slots / 4)
     }
 

@@ -84,7 +84,9 @@ impl Vm<'_> {
 
     pub fn is_live(&self, resolver: Resolver) -> bool {
         let promise = self.promise(resolver.promise);
+        // An earlier timeline's promise has its reactions in that timeline.
         promise.is_some_and(|promise| promise.ticket == resolver.ticket && promise.outcome.is_none())
+            && !self.object(resolver.promise).flags.contains(Flags::OPEN)
     }
 
     pub(super) fn resolve_with_ticket(&mut self, promise: ObjId, ticket: u32, outcome: Outcome) -> Completion<()> {

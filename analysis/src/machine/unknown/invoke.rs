@@ -125,11 +125,9 @@ impl Vm<'_> {
         let entries = props.as_object().map_or(Vec::new(), |props| self.object(props).properties.entries().to_vec());
         for (key, _) in entries {
             let (label, value) = (self.key_text(key), self.get(props, key)?);
-            let name = match (label.strip_prefix("on"), &tag) {
-                (Some(event), Some(tag)) => format!("{} on {tag}", event.to_lowercase()),
-                _ => label,
-            };
-            self.escape(value, &Delivery { fallback_name: Some(name), ..Delivery::later() })?;
+            let event = label.strip_prefix("on").zip(tag.as_ref());
+            let name = event.map(|(event, tag)| format!("{} on {tag}", event.to_lowercase()));
+            self.escape(value, &Delivery { name, fallback_name: Some(label), ..Delivery::later() })?;
         }
         self.escape(element, &Delivery::later())?;
         Ok(self.unknown(Types::OBJECT | Types::NOT_THENABLE))

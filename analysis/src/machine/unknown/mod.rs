@@ -6,6 +6,7 @@ mod escape;
 mod failure;
 mod invoke;
 mod long_loop;
+mod recursion;
 mod repeat;
 mod sketch;
 mod test;
@@ -14,6 +15,7 @@ use std::collections::hash_map::Entry;
 
 pub use clock::{ClockKind, Reading};
 pub use escape::{Delivery, Handovers, Note, Order, Timing};
+pub(super) use recursion::Level;
 pub use repeat::LoopState;
 use rustc_hash::FxHashMap;
 pub use test::Classes;

@@ -1,19 +1,16 @@
-//! Loops and recursion over unknown data, where a few turns stand for many.
+//! Loops over unknown data, where a few turns stand for many.
 
 use std::rc::Rc;
 
 use super::{Origin, Types};
 use crate::machine::{
-    Call, Code, Completion, Doubts, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm,
+    Completion, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm,
 };
 
 /// A loop that only a `break` ends may well be counting its attempts, so it stays exact for this many turns.
 const EXACT_OPEN_ENDED_TURNS: u8 = 5;
 /// Some state never settles, such as a flag that flips; this many turns show both sides of it.
 const MOST_TURNS: u8 = 5;
-/// Recursion steered by unknowns but not given any stays exact to this depth.
-const EXACT_RECURSION: usize = 6;
-const RECURSION_WINDOW: usize = 64;
 
 #[derive(Clone, Hash)]
 pub struct LoopState {
@@ -77,7 +74,7 @@ impl Vm<'_> {
 
     /// Notes that an unknown has steered the run.
     pub fn consult_unknown(&mut self, forked: bool) {
-        let start = self.state.frames.len().saturating_sub(RECURSION_WINDOW);
+        let start = self.state.frames.len().saturating_sub(super::recursion::WINDOW);
         for frame in &mut self.state.frames[start..] {
             frame.doubts.get_or_insert_default().forked.0 |= forked;
             let (code, pc) = (frame.code.clone(), frame.current());
@@ -243,50 +240,6 @@ impl Vm<'_> {
             }
         }
         Ok(new)
-    }
-
-    /// The frames of this function that an unknown has steered, innermost first.
-    fn steered_levels(&self, code: &Code) -> impl Iterator<Item = &Frame> {
-        let steered = |frame: &&Frame| frame.doubts.as_ref().is_some_and(|doubts| doubts.forked.0);
-        let id = code.id;
-        self.state.frames.iter().rev().take(RECURSION_WINDOW).filter(move |frame| frame.code.id == id).filter(steered)
-    }
-
-    /// How many steered levels of a function stay exact, given the call on the stack.
-    fn exact_levels(&self, base: usize) -> usize {
-        let vague =
-            |value: &Value| value.is_unknown() || value.as_object().is_some_and(|id| self.object(id).is_vague());
-        if self.state.stack[base - 1..].iter().any(vague) { 1 } else { EXACT_RECURSION }
-    }
-
-    pub(in crate::machine) fn is_endless_recursion(&self, code: &Code, base: usize) -> bool {
-        !code.built_in && self.steered_levels(code).count() > self.exact_levels(base)
-    }
-
-    /// The doubts of a frame about to be pushed. The last level of a recursion stands for all deeper ones.
-    pub(in crate::machine) fn inherited_doubts(&mut self, code: &Code, base: usize) -> Box<Doubts> {
-        let last_level = !code.built_in && self.steered_levels(code).count() >= self.exact_levels(base);
-        let outer = self.steered_levels(code).next().map(|frame| frame.base as usize);
-        if let Some(outer) = outer.filter(|_| last_level) {
-            for param in 0..(code.params as usize).min(self.state.stack.len() - base) {
-                let arg = self.state.stack[base + param];
-                if matches!(arg, Value::Number(_) | Value::String(_)) && !same(arg, self.state.stack[outer + param]) {
-                    self.state.stack[base + param] = self.unknown(self.types_of(arg));
-                }
-            }
-        }
-        Box::new(Doubts { many: last_level || self.frame().stands_for_many(), ..Doubts::default() })
-    }
-
-    pub(in crate::machine) fn skip_recursive_call(&mut self, call: &Call) -> Completion {
-        self.expose(call.callee)?;
-        for &arg in call.args.iter().chain([&call.this]) {
-            if let (Value::Object(object), false) = (arg, self.is_callable(arg)) {
-                self.open(object)?;
-            }
-        }
-        self.forget_unseen_state();
-        Ok(self.unknown(Types::ANY))
     }
 }
 
