@@ -153,11 +153,11 @@ test("an endless program says where its recording stops", async (context) => {
   assert.match(await page.textContent("#event"), /The recording stops here/);
 });
 
-test("a program that dies says that its queued jobs never run", async (context) => {
+test("a program that dies names its error", async (context) => {
   const page = await open(context, fileWith("dies.js", 'queueMicrotask(() => console.log("late"));\nnull.x;\n'));
   await press(page, "End");
   assert.deepEqual(await printed(page), []);
-  assert.match(await page.textContent("#event"), /still queued never run/);
+  assert.match(await page.textContent("#event"), /The program ends here: Uncaught/);
 });
 
 test("an empty file has a page", async (context) => {

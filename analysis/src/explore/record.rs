@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::host::Thinning;
 use crate::machine::{Answers, Budget, Halt, Segment, State, StepLog, Vm};
-use crate::trace::Event;
+use crate::trace::{Ending, Event};
 use crate::{LineIndex, OutputLine, RecordedRun};
 
 /// Runs with different outputs that are kept for a timeline, and runs that are tried in search of them.
@@ -54,6 +54,12 @@ fn record_run(
     vm.state.frames.clear();
     vm.log_step();
     let log = vm.step_log.take()?;
+    let ending = match &halt {
+        Some(Halt::End(Ending::Uncaught { error: Some(error), .. })) => Some(locale.uncaught(error)),
+        Some(Halt::End(Ending::Uncaught { error: None, .. })) => Some(locale.uncaught_unknown()),
+        Some(Halt::End(Ending::Exit)) => Some("process.exit()".to_owned()),
+        _ => None,
+    };
     let cut = match halt? {
         _ if log.is_full() => Some(locale.recording_cut(most_steps)),
         Halt::End(_) if vm.state.unseen_error.is_none() => None,
@@ -70,5 +76,5 @@ fn record_run(
             queue: vm.causes[print.cause as usize].queue,
         }
     });
-    Some(RecordedRun { output: output.collect(), steps: log.steps, cut })
+    Some(RecordedRun { output: output.collect(), steps: log.steps, cut, ending })
 }

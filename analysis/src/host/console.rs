@@ -179,7 +179,13 @@ impl Vm<'_> {
         self.reserve(text.shown.len() + size_of::<Event>())?;
         // Which unseen call happened to call back is no part of a print's identity.
         let frames = &self.state.frames;
-        let outermost = frames.iter().rev().take(64).position(|frame| frame.then == Continuation::Unseen).map(|depth| frames.len() - 1 - depth).unwrap_or(0);
+        let outermost = frames
+            .iter()
+            .rev()
+            .take(64)
+            .position(|frame| frame.then == Continuation::Unseen)
+            .map(|depth| frames.len() - 1 - depth)
+            .unwrap_or(0);
         let calls = frames[outermost..].iter().rev().filter_map(|frame| frame.code.site(frame.current()));
         let scheduled_at = self.causes[self.state.context.cause.0 as usize].site.filter(|_| !self.is_own(site.unit));
         let caller = calls.chain(scheduled_at).find(|&caller| caller != site && self.is_own(caller.unit));

@@ -1,7 +1,7 @@
 //! Exploring many concurrent requests without trying every order.
 //!
 //! Every order of k events makes 2^k states. If the events share no data, it is enough to run them oldest first, once
-//! for each event that is held back until the others are done: that shows each order of every pair.
+//! for each event that is held back until the others are done, and once starting from each: that shows each order of every pair.
 
 use super::Task;
 use crate::machine::{Completion, Flags, Halt, Incidental, Kind, Sharing, Vm};
@@ -55,17 +55,21 @@ impl Crowd {
     }
 }
 
-/// An event to run, and one to hold back for it.
+/// An event to run, and the range of those to hold back for it.
 #[derive(Clone, Copy)]
 pub struct Pick {
     pub run: usize,
-    pub hold: Option<usize>,
+    hold: (usize, usize),
     thins: bool,
 }
 
 impl Pick {
     pub fn just(run: usize) -> Self {
-        Self { run, hold: None, thins: false }
+        Self { run, hold: (0, 0), thins: false }
+    }
+
+    pub fn held(self) -> std::ops::Range<usize> {
+        self.hold.0..self.hold.1
     }
 }
 
@@ -96,12 +100,17 @@ impl Vm<'_> {
         free.sort_by_key(|event| !(1..=LONGEST_CHAIN).contains(&event.1.step.0));
         let mut free = free.into_iter().map(|event| event.0);
         let (first, second) = (free.next().unwrap_or(events[0].0), free.next());
-        let held = second.filter(|_| !self.state.event_loop.crowd.has_held).map(|run| Pick {
-            run,
-            hold: Some(first),
-            thins: true,
-        });
-        [Pick { run: first, hold: None, thins: true }].into_iter().chain(held).collect()
+        let crowd = self.state.event_loop.crowd;
+        let pick = |run, hold| Pick { run, hold, thins: true };
+        let mut picks = vec![pick(first, (0, 0))];
+        if !crowd.has_held {
+            picks.extend(second.map(|run| pick(run, (first, first + 1))));
+        }
+        // Several events can make the same print, so each must also get to go ahead of all the others.
+        if !crowd.thinned {
+            picks.extend(free.map(|run| pick(run, (0, run))));
+        }
+        picks
     }
 
     pub(super) fn thin_tasks(&mut self, positions: Vec<usize>) -> Vec<Pick> {
@@ -115,7 +124,7 @@ impl Vm<'_> {
     pub(super) fn commit(&mut self, pick: Pick, standing: Standing) -> Completion<()> {
         let crowd = &mut self.state.event_loop.crowd;
         crowd.step = standing.step;
-        crowd.has_held |= pick.hold.is_some();
+        crowd.has_held |= !pick.held().is_empty();
         if !pick.thins || std::mem::replace(&mut crowd.thinned, true) {
             return Ok(());
         }
@@ -138,7 +147,7 @@ impl Vm<'_> {
         event_loop.held_microtasks = std::mem::take(&mut event_loop.microtasks);
         event_loop.unseen.forget_microtasks();
         let standing = event_loop.crowd.newcomer();
-        self.commit(Pick { run: 0, hold: Some(0), thins: true }, standing)
+        self.commit(Pick { run: 0, hold: (0, 1), thins: true }, standing)
     }
 
     pub(super) fn release_held_microtasks(&mut self) {
@@ -150,7 +159,7 @@ impl Vm<'_> {
     }
 
     pub(super) fn start_picked_task(&mut self, pick: Pick) -> Completion<()> {
-        if let Some(held) = pick.hold {
+        for held in pick.held() {
             self.state.event_loop.tasks[held].standing.held = true;
         }
         self.commit(pick, self.state.event_loop.tasks[pick.run].standing)?;

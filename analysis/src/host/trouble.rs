@@ -110,7 +110,7 @@ impl Vm<'_> {
         let queue = self.current_queue();
         self.report_uncaught(error, false)?;
         if self.host != Host::Browser && matches!(queue, Queue::Timer | Queue::Immediate | Queue::NextTick) {
-            self.state.event_loop.turn.abandon_drain();
+            self.abandon_drain(queue);
         }
         Ok(())
     }

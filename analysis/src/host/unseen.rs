@@ -240,7 +240,7 @@ impl Vm<'_> {
 
     fn settle_unseen(&mut self, pick: Pick) -> Completion<()> {
         let promises = &mut self.state.event_loop.unseen.promises;
-        if let Some(held) = pick.hold {
+        for held in pick.held() {
             promises[held].standing.held = true;
         }
         let PendingPromise { promise, library, context, standing, .. } = promises.remove(pick.run);

@@ -25,6 +25,8 @@ pub struct RecordedRun {
     pub output: Vec<OutputLine>,
     /// Why the recording ends before the program does.
     pub cut: Option<String>,
+    /// What ended the program before its work was done.
+    pub ending: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

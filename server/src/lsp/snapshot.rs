@@ -205,10 +205,8 @@ impl Snapshot {
         }
         let focus = Some(span).filter(|span| span.range().len() < self.text.content().len());
         let report = self.with_request(&Options { focus, ..self.options() }, analyze)?;
-        // A focus also leaves out whole fences.
-        let is_whole = focus.is_none() || (report.whole && self.document.kind != FileKind::Markdown);
         let hints = self.with_unparsed_fences(report.hints, &report.timelines);
-        *lock(&self.focused) = Some((if is_whole { EVERYWHERE } else { span }, hints.clone()));
+        *lock(&self.focused) = Some((if report.whole { EVERYWHERE } else { span }, hints.clone()));
         Ok(hints)
     }
 

@@ -25,6 +25,8 @@ interface Run {
   steps: Step[];
   output: OutputLine[];
   cut: string | null;
+  /** What ended the program before its work was done. */
+  ending: string | null;
 }
 
 interface Step {

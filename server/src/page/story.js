@@ -21,7 +21,7 @@ function narrate(run, index) {
     ...run.output.slice(before.printed, step.printed).map((line) => [`Line ${line.line} prints `, quote(line), "."]),
     ...queueNews(left, joined, before.stack.length > 0),
   ];
-  if (index === run.steps.length - 1) sentences.push([ending(run, step)]);
+  if (index === run.steps.length - 1) sentences.push([ending(run)]);
   if (sentences.length === 0) {
     const idle = index === 0 ? "Nothing has run yet. Step forward, or play." : "The event loop goes on.";
     sentences.push([step.line ? `Line ${step.line} runs.` : idle]);
@@ -31,13 +31,10 @@ function narrate(run, index) {
 
 /**
  * @param {Run} run
- * @param {Step} last
  */
-function ending(run, last) {
+function ending(run) {
   if (run.cut) return `The recording stops here: ${run.cut}`;
-  return last.queues.some(({ waiting }) => !waiting)
-    ? "The program ends here, as it does on an uncaught error or an exit. The jobs still queued never run."
-    : "The run is over.";
+  return run.ending ? `The program ends here: ${run.ending}.` : "The run is over.";
 }
 
 /**

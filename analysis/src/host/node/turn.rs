@@ -69,10 +69,6 @@ impl Turn {
         }
     }
 
-    pub fn abandon_drain(&mut self) {
-        self.drain = Drain::Abandoned;
-    }
-
     pub fn skips_drain(&self) -> bool {
         self.drain != Drain::Normal
     }
@@ -187,6 +183,16 @@ impl Vm<'_> {
                 Phase::Check => Phase::Close,
                 _ => Phase::Timers,
             });
+        }
+    }
+
+    /// A listener has handled an error that a job from this queue threw.
+    pub(in crate::host) fn abandon_drain(&mut self, queue: Queue) {
+        let event_loop = &mut self.state.event_loop;
+        event_loop.turn.drain = Drain::Abandoned;
+        // Node goes back into the check phase, and having finished its batch, takes the next one.
+        if queue == Queue::Immediate && event_loop.turn.immediates_left == 0 {
+            event_loop.turn.immediates_left = event_loop.immediates.len();
         }
     }
 

@@ -41,10 +41,12 @@ impl Vm<'_> {
             return 0;
         }
         let first = Some(self.state.context.cause.0).filter(|&id| id > 0);
-        let chain = std::iter::successors(first, |&id| Some(self.causes[id as usize].registered_in).filter(|&id| id > 0));
+        let chain =
+            std::iter::successors(first, |&id| Some(self.causes[id as usize].registered_in).filter(|&id| id > 0));
         let sites = chain.take(WINDOW).filter_map(|id| self.causes[id as usize].site);
         let mut counts = FxHashMap::default();
-        for site in sites.filter(|&site| site.unit == code.at.unit && self.program.site(site).function == code.at.index) {
+        for site in sites.filter(|&site| site.unit == code.at.unit && self.program.site(site).function == code.at.index)
+        {
             *counts.entry(site).or_default() += 1;
         }
         counts.into_values().max().unwrap_or(0)
@@ -57,12 +59,15 @@ impl Vm<'_> {
             true => (0, 0),
             false => (self.levels_on_stack(code).count(), self.levels_in_jobs(code)),
         };
-        let is_vague = |value: &Value| value.is_unknown() || value.as_object().is_some_and(|id| self.object(id).is_vague());
+        let is_vague =
+            |value: &Value| value.is_unknown() || value.as_object().is_some_and(|id| self.object(id).is_vague());
         let operands = &self.state.stack[base - 1..];
         let exact_on_stack = if operands.iter().any(is_vague) { 1 } else { EXACT_LEVELS };
         let may_count = operands.iter().any(|operand| matches!(operand, Value::Number(_)));
         let exact_in_jobs = if may_count { EXACT_LEVELS } else { exact_on_stack.min(3) };
-        if on_stack > exact_on_stack || (in_jobs > exact_in_jobs && self.in_many()) {
+        // A print repeats if a run makes it twice, which takes a loop or else two levels that stand for many.
+        let in_loop = self.state.frames.last().is_some_and(|caller| caller.active_loops().next().is_some());
+        if on_stack > exact_on_stack + usize::from(!in_loop) || (in_jobs > exact_in_jobs + 1 && self.in_many()) {
             return Ok(Level::Skipped);
         }
         let is_last = on_stack >= exact_on_stack || in_jobs >= exact_in_jobs;
@@ -70,7 +75,8 @@ impl Vm<'_> {
             let outer = self.levels_on_stack(code).next().map(|frame| frame.base as usize);
             for param in 0..(code.params as usize).min(self.state.stack.len() - base) {
                 let arg = self.state.stack[base + param];
-                let is_passed_on = outer.map_or(matches!(arg, Value::String(_)), |outer| self.state.stack[outer + param] == arg);
+                let is_passed_on =
+                    outer.map_or(matches!(arg, Value::String(_)), |outer| self.state.stack[outer + param] == arg);
                 if matches!(arg, Value::Number(_) | Value::String(_)) && !is_passed_on {
                     self.state.stack[base + param] = self.unknown(self.types_of(arg));
                 }

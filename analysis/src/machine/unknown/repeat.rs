@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use super::{Origin, Types};
-use crate::machine::{
-    Completion, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm,
-};
+use crate::machine::{Completion, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm};
 
 /// A loop that only a `break` ends may well be counting its attempts, so it stays exact for this many turns.
 const EXACT_OPEN_ENDED_TURNS: u8 = 5;
