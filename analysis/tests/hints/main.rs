@@ -4,8 +4,12 @@ mod browser;
 mod functions;
 mod hovers;
 mod labels;
+mod libraries;
+mod node_modules;
+mod node_streams;
 mod queues;
 mod soundness;
+mod test_runners;
 mod vue;
 
 use looplens_analysis::{FileKind, Hint, Options, Report, Request, STACK_SIZE, analyze};
