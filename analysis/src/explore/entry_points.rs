@@ -190,12 +190,22 @@ impl Planner<'_, '_> {
         let is_point = focus.start == focus.end;
         let mut unsettled: BTreeSet<SiteRef> =
             own_units.flat_map(sites_in_focus).filter(|&site| program.site(site).prints).collect();
+        // Its hint comes from the timeline of a function that the top level also runs, such as a test.
+        let has_own_timeline = |site: SiteRef| {
+            let holder = program.code_id(FunctionRef { unit: site.unit, index: program.site(site).function });
+            let mut around = std::iter::successors(Some(holder), |&code| self.parent(code));
+            around.any(|code| self.vm.handovers.escaped.contains_key(&code))
+        };
         let mut has_released = false;
         for event in events(top_level) {
             match event {
                 Event::Released { .. } => has_released = true,
                 // Its numbers count the prints of the released functions.
-                Event::Print(print) if unsettled.remove(&print.site) && has_released => return Ok(false),
+                Event::Print(print)
+                    if unsettled.remove(&print.site) && (has_released || has_own_timeline(print.site)) =>
+                {
+                    return Ok(false);
+                }
                 _ => {}
             }
         }
