@@ -268,7 +268,7 @@ impl Planner<'_, '_> {
         let vm = &mut *self.vm;
         let timing = vm.handovers.escaped.get(&code).map_or(Timing::Any, |delivery| delivery.timing);
         // One runaway function after another must not add up to a stall.
-        let budget = Budget::FUNCTION.times(vm.request.options.budget).divided(1 << (self.exhausted / 2).min(7));
+        let budget = Budget::for_function(vm.request.options).divided(1 << (self.exhausted / 2).min(7));
         vm.set_budget(budget);
         vm.segment = Segment::default();
         let explored = match entry_state::prepare(vm, &mut self.legacies, code, &instances, timing) {

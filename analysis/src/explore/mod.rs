@@ -34,13 +34,15 @@ pub fn simulate(
         if interests.iter().all(|interest| interest.functions.is_clear()) {
             return Ok(None);
         }
+        // A name that another script may define must not end the run before the pitfalls behind it.
+        loaded.surroundings.shares_globals = true;
         loaded.surroundings.leave_imports_unseen = !interests.iter().any(|interest| interest.needs_imports);
     }
     let text = &request.text.into();
     let (mut vm, top_level) = loop {
         let mut vm = machine_at_start(request, text, &loaded);
         let start = vm.state.clone();
-        let explored = search::explore(&mut vm, &start, Budget::TOP_LEVEL.times(request.options.budget))?;
+        let explored = search::explore(&mut vm, &start, Budget::for_top_level(request.options))?;
         imports.extend_from_slice(vm.imported_files());
         if !explored.complete && vm.handovers.ran_tests_whole {
             loaded.surroundings.leave_tests_unordered = true;

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::{Abort, Completion, Halt, Object, Vm};
+use crate::Options;
 use crate::trace::StopReason;
 
 /// Memory and cancellation are checked once in this many steps.
@@ -26,6 +27,18 @@ impl Budget {
         // Handles are 32 bits wide, and no budget should exhaust a real machine.
         let bytes = (self.bytes * factor).min(2 << 30);
         Self { steps: self.steps * factor, bytes, prints: self.prints * factor, segments: self.segments * factor }
+    }
+
+    /// Pitfalls show early in a run, if at all, so a search for them alone gives up sooner on a thicket of forks.
+    pub fn for_top_level(options: &Options) -> Self {
+        let segments = Self::TOP_LEVEL.segments / if options.findings_only { 5 } else { 1 };
+        Self { segments, ..Self::TOP_LEVEL }.times(options.budget)
+    }
+
+    pub fn for_function(options: &Options) -> Self {
+        let whole = Self::FUNCTION;
+        let brief = Self { steps: whole.steps / 5, segments: whole.segments / 20, ..whole };
+        if options.findings_only { brief } else { whole }.times(options.budget)
     }
 
     pub fn divided(self, divisor: i64) -> Self {

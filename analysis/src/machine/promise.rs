@@ -94,7 +94,8 @@ impl Vm<'_> {
             return Ok(());
         }
         if let Outcome::Rejected(_) = outcome
-            && !self.state.frames.is_empty()
+            // A reaction that calls `reject` only passes an error on.
+            && (!self.state.frames.is_empty() || self.current_queue() != Queue::Microtask)
         {
             self.thrown_at = self.user_place();
         }

@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check(evidence: &Evidence) -> Vec<Found> {
     let escapes = evidence.observed.iter().filter_map(|each| match each.1 {
-        Observation::Escaped(escape) => Some(escape),
+        Observation::Escaped(escape) if !evidence.is_foreign_global(escape.at) => Some(escape),
         _ => None,
     });
     escapes.map(|escape| describe(evidence, escape)).collect()

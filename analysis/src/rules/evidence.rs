@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::bytecode::Unit;
+use crate::bytecode::{BindingKind, Op, Unit};
 use crate::report::text::one_line;
 use crate::trace::{Choice, Destination, Edge, Event, Graph, Observation, PrintEvent, Simulation, SiteRef, UnitOrigin};
 use crate::{LineIndex, Locale, Request, Span};
@@ -117,6 +117,19 @@ impl<'a> Evidence<'a> {
             }
         }
         (!texts.is_empty()).then(|| self.locale.list(&texts))
+    }
+
+    /// Whether the source at `at` names a global that the file never declares, and that another script may so define.
+    pub fn is_foreign_global(&self, at: Span) -> bool {
+        let Some(unit) = self.unit_at(at) else { return false };
+        let function = unit.function(unit.function_around(at));
+        let mut variables =
+            unit.bindings.iter().filter(|each| !matches!(each.kind, BindingKind::Parameter | BindingKind::Hidden));
+        let name = function.positions().filter(|&pc| function.span_at(pc) == at).find_map(|pc| match function.op(pc) {
+            Op::GetGlobal(name) | Op::SetGlobal(name) => function.text(name),
+            _ => None,
+        });
+        name.is_some_and(|name| !variables.any(|variable| variable.name == *name))
     }
 
     pub fn own_units(&self) -> impl Iterator<Item = &'a Unit> + use<'a> {

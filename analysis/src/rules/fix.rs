@@ -138,7 +138,7 @@ impl Trial<'_> {
                 let is_corrected = |call: Span| calls.iter().any(|&old| proposal.moved(old).start == call.start);
                 (0..after.simulation.timelines.len()).find_map(|timeline| after.output(timeline, is_corrected))
             }
-            None => after.output(0, |_| true).filter(|output| Some(output) != self.before.output(0, |_| true).as_ref()),
+            None => after.output(0, |_| true),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! An error that nothing catches is certain: in every run, or whenever a misused variable is reached.
 
 use super::{Evidence, Found, Rule};
-use crate::bytecode::{BindingKind, Op};
+use crate::bytecode::Op;
 use crate::trace::{Observation, UnitOrigin};
 use crate::{RuleInfo, Severity, Span};
 
@@ -34,9 +34,7 @@ fn is_fault(evidence: &Evidence, timeline: usize, at: Span) -> bool {
     function.positions().filter(|&pc| function.span_at(pc) == at).all(|pc| match function.op(pc) {
         // A module that only refuses to load, or a function that reports an error to the host, does so on purpose.
         Op::Throw => timeline == 0 && (index != 0 || unit.sites.iter().any(|site| site.prints)),
-        // Another script may define any name that this one does not declare somewhere.
-        Op::GetGlobal(name) | Op::SetGlobal(name) => (unit.bindings.iter())
-            .any(|binding| Some(&binding.name) == function.text(name) && binding.kind != BindingKind::Parameter),
+        Op::GetGlobal(_) | Op::SetGlobal(_) => !evidence.is_foreign_global(at),
         Op::Import(_) => false,
         op => !(op.is_call() && follows_imports),
     })

@@ -22,5 +22,7 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         };
         Some(Found::new(*at, message))
     };
-    evidence.certain(|_, each| matches!(each, Observation::Unhandled { .. })).into_iter().filter_map(found).collect()
+    let is_fault =
+        |_, each: &Observation| matches!(*each, Observation::Unhandled { at, .. } if !evidence.is_foreign_global(at));
+    evidence.certain(is_fault).into_iter().filter_map(found).collect()
 }

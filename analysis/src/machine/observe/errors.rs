@@ -1,7 +1,7 @@
 //! Errors that nothing catches, and the `try` blocks and executors that they pass on the way.
 
 use crate::Span;
-use crate::bytecode::{BindingKind, ErrorKind, HandlerKind, Op, Unit};
+use crate::bytecode::{BindingKind, Function, HandlerKind, Op, Unit};
 use crate::machine::{Code, Completion, Continuation, Frame, ObjId, Outcome, Timing, Value, Vm};
 use crate::trace::{CauseKind, Escape, FunctionRef, Observation, Place, Route};
 
@@ -192,11 +192,11 @@ impl Vm<'_> {
     fn is_misnamed(&self, frame: &Frame) -> bool {
         let (unit, function) = (&frame.code.unit, frame.code.function());
         match function.op(frame.current()) {
-            Op::CheckInitialized(_) | Op::ThrowError { kind: ErrorKind::Type, .. } => true,
+            Op::CheckInitialized(_) => true,
             Op::GetGlobal(name) => {
                 function.text(name).is_some_and(|name| is_out_of_its_block(unit, frame.code.at.index, name))
             }
-            _ => false,
+            _ => assigns_constant(function, frame.current()),
         }
     }
 }
@@ -208,4 +208,8 @@ pub(super) fn is_out_of_its_block(unit: &Unit, index: u32, name: &str) -> bool {
         matches!(binding.kind, BindingKind::Let | BindingKind::Const)
             && unit.lineage(index).any(|around| around == binding.function)
     })
+}
+
+pub(super) fn assigns_constant(function: &Function, pc: u32) -> bool {
+    matches!(function.op(pc), Op::ThrowError { message, .. } if function.text(message).is_some_and(|text| text.contains("constant")))
 }

@@ -145,11 +145,20 @@ pub(super) fn leaves_try(function: &Function, pc: u32) -> bool {
     let is_return = match function.op(pc) {
         Op::Return => true,
         Op::Jump(target) => matches!(function.op(target), Op::SetLocal(_)) && !handler.covers.contains(&target),
-        _ => return drops_result(function, pc),
+        _ => return drops_result(function, pc) && !attaches_handler(function, pc - 1),
     };
     // A plain function's `try` may be there for what its other calls throw at once.
     let calls = || handler.covers.clone().filter(|&pc| function.op(pc).is_call()).count();
     is_return && !function.is_generator && (function.is_async || calls() == 1)
+}
+
+/// Whether the call at `pc` is a `catch`, or a `then` with two callbacks.
+pub(super) fn attaches_handler(function: &Function, pc: u32) -> bool {
+    let Op::Call { argc, .. } = function.op(pc) else { return false };
+    let Some(Op::GetMethod(name)) = function.producer(pc, argc.into()).map(|made| function.op(made)) else {
+        return false;
+    };
+    function.text(name).is_some_and(|name| name == "catch" || (name == "then" && argc > 1))
 }
 
 /// The operands that an instruction treats as plain values, by depth.

@@ -9,12 +9,12 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use self::promises::PromiseMakers;
-use super::errors::is_out_of_its_block;
+use super::errors::{assigns_constant, is_out_of_its_block};
 use super::loop_variables;
 use super::misuse::SCHEDULERS;
 use super::watch::passed_results;
 use crate::Request;
-use crate::bytecode::{BindingKind, ErrorKind, Function, HandlerKind, Op, Unit, Variable};
+use crate::bytecode::{BindingKind, Function, HandlerKind, Op, Unit, Variable};
 
 /// What is worth simulating in one unit.
 pub struct Interest {
@@ -35,7 +35,7 @@ impl Interest {
         let mut functions = FixedBitSet::with_capacity(unit.functions.len());
         let around = suspects.into_iter().chain(is_program.then_some(0)).flat_map(|index| unit.lineage(index));
         functions.extend(around.map(|index| index as usize));
-        Self { functions, needs_imports: makers.uses_imported() || (is_program && source.prints_at_top_level()) }
+        Self { functions, needs_imports: makers.uses_imported() }
     }
 }
 
@@ -72,7 +72,8 @@ impl<'a> Source<'a> {
         self.unit.sites.iter().any(|site| site.prints && site.function == 0)
     }
 
-    /// A library's top level only defines things. Any other may go wrong in ways that no bytecode shows.
+    /// A module's top level mostly defines things. One that prints, starts work or stands alone is a program, which
+    /// may go wrong in ways that no bytecode shows.
     fn is_program(self) -> bool {
         let top_level = self.unit.function(0);
         let exports = |op: &Op| matches!(op, Op::Export { .. } | Op::ExportValue(_) | Op::ExportAll);
@@ -83,7 +84,9 @@ impl<'a> Source<'a> {
             is_scheduler(name) || callee.is_some_and(|callee| callee.is_async)
         };
         let mut calls = top_level.positions().filter(|&pc| top_level.op(pc).is_call());
-        if is_library { self.prints_at_top_level() || calls.any(starts_work) } else { !self.unit.sites.is_empty() }
+        let has_parts = self.unit.specifiers.iter().any(|specifier| specifier.starts_with('.'));
+        let stands_alone = !is_library && self.unit.sites.iter().any(|site| site.prints || !has_parts);
+        stands_alone || self.prints_at_top_level() || calls.any(starts_work)
     }
 
     /// The function of this unit that a call statement names.
@@ -110,13 +113,22 @@ impl<'a> Source<'a> {
         let free: FxHashSet<_> = unit.globals.iter().map(|used| &used.name).collect();
         let lexical = unit.bindings.iter().filter(|each| matches!(each.kind, BindingKind::Let | BindingKind::Const));
         let shadowed: Vec<_> = lexical.map(|binding| &binding.name).filter(|name| free.contains(name)).collect();
+        let is_early = move |function: &Function, read: u32| match (function.op(read), function.read_at(read)) {
+            (Op::GetLocal(_) | Op::GetCell(_), Some(variable @ Variable::Declared(binding))) => {
+                let binding = &unit.bindings[binding as usize];
+                let is_initializer = |write: u32| function.span_at(write).contains(function.span_at(read));
+                let is_before = function.span_at(read).start < binding.span.start
+                    || function.writes(&variable).take(2).any(is_initializer);
+                binding.kind != BindingKind::Hidden && is_before
+            }
+            _ => false,
+        };
         let misnames = move |&(index, function): &(u32, &Function)| {
-            function.ops.windows(2).any(|pair| match *pair {
-                [Op::GetLocal(_) | Op::GetCell(_), Op::CheckInitialized(_)] => true,
-                [_, Op::ThrowError { kind: ErrorKind::Type, .. }] => true,
-                [Op::GetGlobal(name), _] => (function.text(name))
+            function.positions().any(|pc| match function.op(pc) {
+                Op::CheckInitialized(_) => is_early(function, pc - 1),
+                Op::GetGlobal(name) => (function.text(name))
                     .is_some_and(|name| shadowed.contains(&name) && is_out_of_its_block(unit, index, name)),
-                _ => false,
+                _ => assigns_constant(function, pc),
             })
         };
         self.functions().filter(misnames).map(|(index, _)| index)

@@ -8,7 +8,7 @@ use super::{Source, is_word, last_word};
 use crate::Request;
 use crate::bytecode::{Function, Op, Usage, Variable};
 use crate::machine::observe::misuse::starts_work;
-use crate::machine::observe::watch::{drops_result, leaves_try, result_uses};
+use crate::machine::observe::watch::{attaches_handler, drops_result, leaves_try, result_uses};
 
 const BUILT_IN: [&str; 5] = ["Promise", "then", "catch", "finally", "fetch"];
 const FILE_SYSTEM: [&str; 8] = ["readFile", "writeFile", "readdir", "stat", "access", "mkdir", "rm", "unlink"];
@@ -132,7 +132,7 @@ impl<'a> PromiseMakers<'a> {
         let fails_at_once =
             |function: &Function| function.ops.iter().take_while(|op| !op.is_branch()).any(|&op| rejects(op));
         let mut statement = function.operands_of(call).chain([call]);
-        self.source.callee_name(function.op(call)) != "catch"
+        !attaches_handler(function, call)
             && statement
                 .any(|pc| rejects(function.op(pc)) || self.source.function_at(function, pc).is_some_and(fails_at_once))
     }
