@@ -102,7 +102,7 @@ const { load } = require("settings");
 let ready = false;
 load(() => {
   ready = true;
-  console.log("loaded");           //~ #1~3?+ after load
+  console.log("loaded");           //~ #1?+ after load
 });
 if (ready) console.log("cached");  //~ #2? sync
 "#,

@@ -1,6 +1,7 @@
 //! Hints and hovers, as annotated source. A `//~` comment gives the hints of its line; a missing or extra one fails.
 
 mod browser;
+mod budgets;
 mod functions;
 mod hovers;
 mod labels;
