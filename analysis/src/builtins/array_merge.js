@@ -52,7 +52,7 @@ function $runMerger(items, order) {
 
     // Each of these goes on until the other should take over, and says if a run is used up.
     function oneByOne() {
-      for (let winsA = 0, winsB = 0; winsA < threshold && winsB < threshold; ) {
+      for (let winsA = 0, winsB = 0; winsA < threshold && winsB < threshold;) {
         const answer = forwards ? order(items[otherAt], spare[spareAt]) : order(spare[spareAt], items[otherAt]);
         const otherWins = answer < 0;
         if (otherWins ? takeOther(1) : takeSpare(1)) return true;
@@ -63,7 +63,7 @@ function $runMerger(items, order) {
     }
     function galloping() {
       threshold++;
-      for (let winsA = GALLOP_AFTER, winsB = 0; winsA >= GALLOP_AFTER || winsB >= GALLOP_AFTER; ) {
+      for (let winsA = GALLOP_AFTER, winsB = 0; winsA >= GALLOP_AFTER || winsB >= GALLOP_AFTER;) {
         if (threshold > 1) threshold--;
         if (forwards) {
           winsA = streak(spare, spareAt, spareLeft, notAbove(items[otherAt]));

@@ -10,7 +10,7 @@ function findRun(items, low, order) {
   if (end === items.length) return end;
   const descends = order(items[end], items[low]) < 0;
   end++;
-  while (end < items.length && (order(items[end], items[end - 1]) < 0) === descends) end++;
+  while (end < items.length && order(items[end], items[end - 1]) < 0 === descends) end++;
   for (let left = low, right = end - 1; descends && left < right; left++, right--) {
     const item = items[left];
     items[left] = items[right];
@@ -23,7 +23,7 @@ function insertEach(items, low, sorted, end, order) {
   for (let next = sorted; next < end; next++) {
     const item = items[next];
     let left = low;
-    for (let right = next; left < right; ) {
+    for (let right = next; left < right;) {
       const middle = left + ((right - left) >> 1);
       if (order(item, items[middle]) < 0) right = middle;
       else left = middle + 1;
@@ -38,7 +38,7 @@ function timsort(items, order) {
   let odd = 0;
   for (; shortest >= 64; shortest >>= 1) odd |= shortest & 1;
   const merger = shortest < items.length ? $runMerger(items, order) : undefined;
-  for (let low = 0; low < items.length; ) {
+  for (let low = 0; low < items.length;) {
     const sorted = findRun(items, low, order);
     const wanted = low + shortest + odd < items.length ? low + shortest + odd : items.length;
     insertEach(items, low, sorted, wanted, order);

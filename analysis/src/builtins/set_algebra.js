@@ -81,13 +81,19 @@ return {
     });
   },
   isSubsetOf(other) {
-    return operate(this, other, false, ({ size, has }) =>
-      sizeOf(this) <= size && !any(valuesOf(this), (value) => !has(value)),
+    return operate(
+      this,
+      other,
+      false,
+      ({ size, has }) => sizeOf(this) <= size && !any(valuesOf(this), (value) => !has(value)),
     );
   },
   isSupersetOf(other) {
-    return operate(this, other, false, ({ size, keys }) =>
-      sizeOf(this) >= size && !any(keys(), (value) => !holds(this, value)),
+    return operate(
+      this,
+      other,
+      false,
+      ({ size, keys }) => sizeOf(this) >= size && !any(keys(), (value) => !holds(this, value)),
     );
   },
   isDisjointFrom(other) {

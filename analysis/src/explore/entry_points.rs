@@ -11,6 +11,9 @@ use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
 use crate::trace::{Destination, Edge, Event, FunctionRef, Graph, SiteRef, Stop, StopReason, TimelineTrace};
 use crate::{Error, Span};
 
+/// What all the timelines of one program may cost together.
+const FILE_STEPS: i64 = 60_000_000;
+
 struct Timeline {
     graph: Graph,
     legacy: usize,
@@ -236,9 +239,11 @@ impl Planner<'_, '_> {
             for event in events(&timeline.graph) {
                 match event {
                     Event::Print(print) if span.contains(self.vm.program.site(print.site).span) => {
-                        drop(unsettled.remove(&print.site))
+                        unsettled.remove(&print.site);
                     }
-                    Event::Released { function, .. } => drop(released.insert(self.vm.program.code_id(*function))),
+                    Event::Released { function, .. } => {
+                        released.insert(self.vm.program.code_id(*function));
+                    }
                     _ => {}
                 }
             }
@@ -271,7 +276,11 @@ impl Planner<'_, '_> {
         let budget = Budget::for_function(vm.request.options).divided(1 << (self.exhausted / 2).min(7));
         vm.set_budget(budget);
         vm.segment = Segment::default();
-        let explored = match entry_state::prepare(vm, &mut self.legacies, code, &instances, timing) {
+        let prepared = match vm.steps_spent > FILE_STEPS * i64::from(vm.request.options.budget) {
+            true => Err(vm.halt(Halt::Cut(Stop { reason: StopReason::Steps, at: None }))),
+            false => entry_state::prepare(vm, &mut self.legacies, code, &instances, timing),
+        };
+        let explored = match prepared {
             Ok(()) => {
                 let start = vm.state.clone();
                 let explored = search::explore(vm, &start, budget)?;
@@ -291,7 +300,7 @@ impl Planner<'_, '_> {
         self.all_complete &= explored.complete;
         self.exhausted += u32::from(explored.exhausted);
         let timeline = Timeline { graph: explored.graph, legacy: self.legacies.len(), instances: instances.len() };
-        self.legacies.push(Legacy::new(explored.remains));
+        self.legacies.push(Legacy::new(explored.remains).without_unneeded_states(vm));
         self.timelines.insert(code, timeline);
         Ok(())
     }

@@ -37,6 +37,14 @@ impl Legacy {
         self.remains.states.iter().any(|state| state.event_loop.used_unseen_code)
     }
 
+    /// States are kept only for the sake of the closures in them.
+    pub fn without_unneeded_states(mut self, vm: &Vm) -> Self {
+        if self.closures(vm).is_empty() {
+            self.remains = Remains::default();
+        }
+        self
+    }
+
     pub fn closures(&mut self, vm: &Vm) -> &FxHashMap<CodeId, Vec<(usize, ObjId)>> {
         self.closures.get_or_insert_with(|| {
             let mut closures: FxHashMap<CodeId, Vec<(usize, ObjId)>> = FxHashMap::default();
@@ -108,6 +116,7 @@ pub fn prepare(
     let earlier = std::mem::replace(&mut vm.state, State::new(Heap::new(0)));
     vm.state = State { modules: earlier.modules, ..State::new(earlier.heap) };
     vm.state.heap.freeze();
+    vm.steps_spent += i64::from(vm.state.heap.len()) / 4;
     vm.state.event_loop = EventLoop::resumed(&earlier.event_loop, timing == Timing::Task);
     let this = receiver_of(vm, function)?;
     vm.state.event_loop = EventLoop::resumed(&earlier.event_loop, timing == Timing::Task);

@@ -8,6 +8,7 @@ use crate::trace::{Destination, Edge, Graph, Stop, StopReason};
 
 /// Past this many, the states that functions are left in are no longer compared one by one.
 const MOST_REMAINS: usize = 48;
+const STEPS_TO_COPY_A_STATE: i64 = 300;
 
 #[derive(Default)]
 pub struct Explored {
@@ -54,6 +55,7 @@ pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, E
     loop {
         (vm.crowding, vm.sketching) = (Crowding { thinning, ..Crowding::default() }, sketching);
         vm.unknowns.common = None;
+        let budget = if sketching { budget.divided(2) } else { budget };
         vm.set_budget(budget);
         if let Some(explored) = search(vm, start, budget)? {
             vm.sketching = false;
@@ -75,7 +77,9 @@ fn is_out_of_hand(vm: &Vm, budget: Budget, halt: Option<&Halt>) -> bool {
     let forks = budget.segments - vm.budget.segments;
     let ran_out = matches!(halt, Some(Halt::Cut(Stop { reason, .. })) if !matches!(reason, StopReason::Unsupported(_)));
     let has_unknowns = vm.state.event_loop.used_unseen_code || vm.crowding.largest > 1;
-    !vm.sketching && has_unknowns && (forks > budget.segments / 2 || ((ran_out || vm.budget.steps < 0) && forks > 20))
+    !vm.sketching
+        && has_unknowns
+        && (forks > budget.segments / 2 || ((ran_out || vm.budget.steps < budget.steps / 2) && forks > 20))
 }
 
 /// `None` where another kind of search is called for.
@@ -98,6 +102,7 @@ fn search(vm: &mut Vm, start: &State, budget: Budget) -> Result<Option<Explored>
             segment =
                 finished.next_answers().map(|replay| Segment { replay, drawn: finished.drawn, ..Segment::default() });
             vm.budget.segments -= 1;
+            vm.budget.steps -= STEPS_TO_COPY_A_STATE + i64::from(vm.state.heap.len()) / 16;
             frontier.hurried = vm.sketching || vm.budget.segments < budget.segments * 7 / 8;
             if is_out_of_hand(vm, budget, halt.as_ref()) {
                 return Ok(None);

@@ -2,7 +2,7 @@
 
 use super::timers::{Candidate, Delay, MS, Rearm, Rules, Start, Timer};
 use super::{Action, Context, Job};
-use crate::builtins::{Hosts, Member, Native, Table, id};
+use crate::builtins::{Hosts, Member, Table, id};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Call, Completion, Flags, Kind, ObjId, Origin, Pause, Types, Value, Vm, to_int32};
 use crate::trace::{Cause, CauseKind};
@@ -193,7 +193,7 @@ impl Vm<'_> {
             ),
         };
         let context = self.new_context(kind, queue);
-        self.budget.bytes -= 320;
+        self.budget.bytes -= 480;
         let timer = Timer { callback, args: args.into(), delay, repeats, referenced: true, cleared: false, context };
         self.alloc(Some(proto), Kind::Timer(Box::new(timer)))
     }

@@ -151,6 +151,7 @@ impl Vm<'_> {
         if self.state.event_loop.unseen.len() == 0 || self.state.event_loop.turn.is_ending() {
             return Ok(false);
         }
+        self.charge(self.state.event_loop.unseen.len())?;
         self.drop_spent_callbacks();
         let unseen = &self.state.event_loop.unseen;
         let ready = unseen.promises.iter().enumerate().filter(|(_, pending)| in_microtasks && pending.behind == 0);

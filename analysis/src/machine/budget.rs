@@ -19,8 +19,8 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 40 << 20, prints: 20_000, segments: 5_000 };
-    pub const FUNCTION: Self = Self { steps: 1_500_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
+    pub const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 24 << 20, prints: 20_000, segments: 5_000 };
+    pub const FUNCTION: Self = Self { steps: 3_000_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
 
     pub fn times(self, factor: u32) -> Self {
         let factor = i64::from(factor.max(1));
@@ -48,6 +48,7 @@ impl Budget {
 
 impl Vm<'_> {
     pub fn set_budget(&mut self, budget: Budget) {
+        self.steps_spent += self.budget_at_start - self.budget.steps - self.fuel;
         self.budget = budget;
         (self.fuel, self.budget_at_start) = (0, budget.steps);
         self.strings.allocated = 0;

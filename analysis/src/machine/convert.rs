@@ -46,6 +46,7 @@ pub fn to_int32(number: f64) -> i32 {
     if number.abs() < 9e18 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
 }
 
+#[allow(clippy::wrong_self_convention, reason = "the specification's names, which convert an argument")]
 impl Vm<'_> {
     /// Forks where the value is unknown.
     pub fn truthy(&mut self, value: Value) -> Completion<bool> {

@@ -69,6 +69,7 @@ impl Vm<'_> {
 
 /// A number that was just written in two parts is slow to read back as one block.
 #[inline(always)]
+#[allow(clippy::needless_match)]
 fn copy(value: &Value) -> Value {
     match *value {
         Value::Number(number) => Value::Number(number),

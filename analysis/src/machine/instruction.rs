@@ -55,7 +55,7 @@ impl Vm<'_> {
         if let Some(watch) = &code.watch {
             self.observe_instruction(&code, watch, op);
         }
-        self.charge(3)?;
+        self.charge(4)?;
         let key = |constant: u32| code.keys[constant as usize];
         let local = |slot: u32| base + slot as usize;
         let result: Value = match op {

@@ -100,6 +100,8 @@ pub struct Vm<'a> {
     pub budget: Budget,
     fuel: i64,
     budget_at_start: i64,
+    /// By the timelines before the current one.
+    pub steps_spent: i64,
     refuelled: bool,
     prints_left_at_last_look: i64,
     pub crowding: Crowding,
@@ -143,6 +145,7 @@ impl<'a> Vm<'a> {
             budget: Budget::default(),
             fuel: 0,
             budget_at_start: 0,
+            steps_spent: 0,
             refuelled: false,
             prints_left_at_last_look: 0,
             crowding: Crowding::default(),

@@ -68,8 +68,12 @@ fn a_request_can_beat_several_that_print_the_same() {
 
 #[test]
 fn a_router_with_fifty_handlers_has_fifty_timelines() {
-    let route = "app.get('/N', async (req, res) => { hits++; console.log('in'); await db.get(); console.log('out'); });";
-    let report = analysed(&format!("const app = require('express')(), db = require('db');\nlet hits = 0;\n{}", lines(50, route)));
+    let route =
+        "app.get('/N', async (req, res) => { hits++; console.log('in'); await db.get(); console.log('out'); });";
+    let report = analysed(&format!(
+        "const app = require('express')(), db = require('db');\nlet hits = 0;\n{}",
+        lines(50, route)
+    ));
     assert!(report.timelines.iter().all(|timeline| timeline.complete));
     assert_eq!(report.timelines.len(), 51);
     assert!(report.timelines[1..].iter().all(|timeline| range_of(timeline, "out") == (2, 2)));

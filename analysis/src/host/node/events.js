@@ -148,7 +148,11 @@ Object.assign(EventEmitter.prototype, {
     return addOnce(this, type, listener, true);
   },
   rawListeners(type) {
-    const hasWrappers = !$isUnknown(type) && $listenersOf(this).of(type).some((entry) => entry.once);
+    const hasWrappers =
+      !$isUnknown(type) &&
+      $listenersOf(this)
+        .of(type)
+        .some((entry) => entry.once);
     return hasWrappers ? $unsupported("rawListeners") : $call(functionsOf, this, type);
   },
   listenerCount(type, listener) {

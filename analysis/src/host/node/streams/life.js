@@ -60,7 +60,7 @@ function loseSight(life, exposedOnly, atOnce) {
   if (life.busy && !$isInherited(life)) $unsupported("a running stream that is shared with unseen code");
   life.standIn = $unknownOf("stream");
   life.listeners.handTo(life.standIn, true);
-  const held = [life.stream, life.source, ...(life.read?.pipes ?? []), ...life.sources ?? []];
+  const held = [life.stream, life.source, ...(life.read?.pipes ?? []), ...(life.sources ?? [])];
   for (const value of [...held, ...(life.read?.buffer ?? []).map((item) => item.value)]) {
     $escape(value, exposedOnly ? "apart" : "job", "io");
   }

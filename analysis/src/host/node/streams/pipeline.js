@@ -75,7 +75,10 @@ function join(streams, callback) {
     let isOver = false;
     life.busy = true;
     stream.on("close", () => (isOver = true));
-    $append(stops, watch(life, !isLast, position > 0, (error) => (isOver = !error)));
+    $append(
+      stops,
+      watch(life, !isLast, position > 0, (error) => (isOver = !error)),
+    );
     $append(teardowns, () => isOver || $streams.fail(life, failure ?? $nodeError(Error, "ERR_STREAM_DESTROYED")));
     const onError = (error) => isKnockOn(error) || note(error, false);
     stream.on("error", onError);
