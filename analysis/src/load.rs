@@ -7,8 +7,9 @@ use crate::bytecode::{Op, Unit};
 use crate::host::globals;
 use crate::lower::lower;
 use crate::machine::Surroundings;
-use crate::source::{self, Dialect, Goal, Parsed, Program, Script};
-use crate::{Error, FileKind, Host, LoadedFile, Loader, ModuleKind, Request, Span};
+use crate::reuse::{Lowered, Place, Reader};
+use crate::source::{self, Dialect, Goal, Program, Script};
+use crate::{Error, FileKind, Host, LoadedFile, ModuleKind, Request, Span};
 
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console crypto dgram dns events fs http \
     http2 https module net os path perf_hooks process readline stream timers tls tty url util v8 vm worker_threads zlib";
@@ -32,39 +33,28 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
     let options = request.options;
     let is_page = matches!(request.kind, FileKind::Html | FileKind::Vue);
     let package_type = || request.loader.package_type(request.path.filter(|_| request.kind != FileKind::Markdown)?);
-    let mut scripts = Vec::new();
-    for script in &program.scripts {
-        let mut parsed = source::parse(request.text, script)?;
-        let forced = options.module_kind.filter(|_| !parsed.has_module_syntax && !is_page);
-        let kind = forced.unwrap_or_else(|| module_kind(script, &parsed, package_type));
-        // A module reads `await (x)` differently, and is strict.
-        if kind == ModuleKind::Module && !parsed.has_module_syntax && script.module_kind != Some(kind) {
-            parsed = source::parse(request.text, &Script { module_kind: Some(kind), ..*script })?;
-        }
-        scripts.push((parsed, kind));
+    // Fences are small, and have no lasting identity.
+    let cache = request.cache.filter(|_| request.kind != FileKind::Markdown);
+    let mut readers = Vec::new();
+    for (index, script) in program.scripts.iter().enumerate() {
+        let assumed = options.module_kind.filter(|_| !is_page).unwrap_or_else(|| assumed_kind(script, package_type));
+        readers.push(Reader::new(request.text, *script, assumed, cache.map(|cache| (cache, Place::Own(index)))));
     }
     let chosen = options.host.or(is_page.then_some(Host::Browser));
     let chosen = chosen.or_else(|| host_comment(&request.text[program.span.range()])).or(options.default_host);
-    let goal = |kind, classic| match kind {
-        ModuleKind::Module => Goal::Module,
-        ModuleKind::Script if classic => Goal::Classic,
-        ModuleKind::Script => Goal::CommonJs,
-    };
-    let lower_all = |classic| -> Vec<(Arc<Unit>, Goal)> {
-        scripts
-            .iter()
-            .map(|(parsed, kind)| (Arc::new(lower(parsed, goal(*kind, classic))), goal(*kind, classic)))
-            .collect()
+    let mut lower_all = |classic| -> Result<Vec<(Arc<Unit>, Goal)>, Error> {
+        let script_goal = if classic { Goal::Classic } else { Goal::CommonJs };
+        readers.iter_mut().map(|reader| reader.lower(script_goal).map(|lowered| (lowered.unit, lowered.goal))).collect()
     };
     let first_as_classic = chosen == Some(Host::Browser);
-    let mut units = lower_all(first_as_classic);
+    let mut units = lower_all(first_as_classic)?;
     let host = chosen.unwrap_or_else(|| detect_host(&units, options.vue.is_some()));
     let imports_anything = units.iter().any(|(unit, _)| !unit.specifiers.is_empty());
     let exports_anything = uses_any(&units, |name| matches!(name, "module" | "exports"));
     let bundled = host == Host::Browser && request.kind != FileKind::Html && (imports_anything || exports_anything);
     let classic = host == Host::Browser && !bundled;
-    if classic != first_as_classic && scripts.iter().any(|(_, kind)| *kind == ModuleKind::Script) {
-        units = lower_all(classic);
+    if classic != first_as_classic && units.iter().any(|(_, goal)| *goal != Goal::Module) {
+        units = lower_all(classic)?;
     }
     if let Some(error) = units.iter().find_map(|(unit, _)| unit.early_error.clone()) {
         return Err(error);
@@ -82,7 +72,11 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
     let declared = names.filter(|name| !few_globals || is_free(name)).cloned().collect();
     Ok(Loaded {
         host,
-        module_kind: scripts.first().map_or(ModuleKind::Script, |script| script.1),
+        module_kind: if matches!(units.first(), Some((_, Goal::Module))) {
+            ModuleKind::Module
+        } else {
+            ModuleKind::Script
+        },
         span: program.span,
         units,
         has_unseen_scripts: program.has_unseen_scripts,
@@ -97,12 +91,9 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
     })
 }
 
-/// Node's rules: the extension, the nearest `package.json`, then the syntax. Module syntax in a CommonJS package is
-/// compiled before it runs, so it is read as a module.
-fn module_kind(script: &Script, parsed: &Parsed, package_type: impl FnOnce() -> Option<ModuleKind>) -> ModuleKind {
-    if parsed.has_module_syntax {
-        return ModuleKind::Module;
-    }
+/// Node's rules: the extension, then the nearest `package.json`. Module syntax overrides both, as in a CommonJS package
+/// it is compiled before it runs.
+fn assumed_kind(script: &Script, package_type: impl FnOnce() -> Option<ModuleKind>) -> ModuleKind {
     script.module_kind.or_else(package_type).unwrap_or(ModuleKind::Script)
 }
 
@@ -150,17 +141,15 @@ fn detect_host(units: &[(Arc<Unit>, Goal)], has_vue: bool) -> Host {
 }
 
 /// One of the user's imported files, if it is a plain script that parses.
-pub fn imported_file(file: &LoadedFile, loader: &dyn Loader) -> Option<(Arc<Unit>, Goal)> {
+pub fn imported_file(file: &LoadedFile, request: &Request) -> Option<(Arc<Unit>, Goal)> {
     let path: &Path = &file.path;
     let kind = FileKind::from_path(path)
         .filter(|kind| !matches!(kind, FileKind::Html | FileKind::Vue | FileKind::Markdown))?;
     let script = *source::programs(&file.text, kind).ok()?.first()?.scripts.first()?;
-    let parsed = source::parse(&file.text, &script).ok()?;
-    let goal = match module_kind(&script, &parsed, || loader.package_type(path)) {
-        ModuleKind::Module => Goal::Module,
-        ModuleKind::Script => Goal::CommonJs,
-    };
-    Some((runnable(lower(&parsed, goal))?, goal))
+    let assumed = assumed_kind(&script, || request.loader.package_type(path));
+    let cache = request.cache.map(|cache| (cache, Place::Imported(path.to_owned())));
+    let Lowered { unit, goal, .. } = Reader::new(&file.text, script, assumed, cache).lower(Goal::CommonJs).ok()?;
+    unit.early_error.is_none().then_some((unit, goal))
 }
 
 /// Plain JavaScript that is not in any file.
@@ -168,9 +157,6 @@ pub fn snippet(text: &str, goal: Goal) -> Option<Arc<Unit>> {
     let span = Span::new(0, text.len() as u32);
     let script =
         Script { span, dialect: Dialect::Js, module_kind: Some(ModuleKind::Script), vue_setup: false, quote_depth: 0 };
-    runnable(lower(&source::parse(text, &script).ok()?, goal))
-}
-
-fn runnable(unit: Unit) -> Option<Arc<Unit>> {
+    let unit = lower(&source::parse(text, &script).ok()?, goal);
     unit.early_error.is_none().then(|| Arc::new(unit))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Span;
+use crate::{Cache, Span};
 
 /// One file to analyse. Every offset in the answer is a UTF-8 byte offset into `text`, BOM included.
 #[derive(Clone, Copy)]
@@ -19,13 +19,15 @@ pub struct Request<'a> {
     pub loader: &'a dyn Loader,
     /// Polled during simulation; once set, the call returns [`Error::Cancelled`](crate::Error::Cancelled).
     pub cancelled: &'a AtomicBool,
+    /// Spares parsing what earlier requests about this file have parsed.
+    pub cache: Option<&'a Cache>,
 }
 
 impl<'a> Request<'a> {
     /// A request for text that has no place on disk.
     pub fn new(text: &'a str, kind: FileKind, options: &'a Options) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { text, kind, path: None, options, loader: &NoFiles, cancelled: &NEVER }
+        Self { text, kind, path: None, options, loader: &NoFiles, cancelled: &NEVER, cache: None }
     }
 }
 

@@ -2,17 +2,19 @@
 
 mod op;
 mod query;
+mod seams;
 
 use std::ops::Range;
 
 pub use op::*;
 pub use query::Variable;
+pub use seams::{Body, Mark, Mention, Seams};
 use swc_atoms::Atom;
 
 use crate::Span;
 
 /// One script or module.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Unit {
     /// In order of their start in the source, so a parent precedes its children. The first is the top level.
     pub functions: Vec<Function>,
@@ -26,9 +28,10 @@ pub struct Unit {
     pub handles_errors: bool,
     /// A syntax error that only scope analysis finds, such as a name declared twice. The unit must not run.
     pub early_error: Option<crate::Error>,
+    pub seams: Seams,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     /// The value of its `name` property.
     pub name: Atom,
@@ -62,6 +65,8 @@ pub struct Function {
     pub handlers: Vec<Handler>,
     /// Outer before inner.
     pub loops: Vec<Loop>,
+    /// `None` for a constructor, and for a function without braces of its own.
+    pub body: Option<Body>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

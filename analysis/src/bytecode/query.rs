@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use swc_atoms::Atom;
 
-use super::{Const, Constant, Function, Handler, HandlerKind, Op, Unit};
+use super::{Const, Constant, Function, Handler, HandlerKind, Op, SiteIndex, Unit};
 use crate::Span;
 use crate::lower::stack;
 
@@ -21,6 +21,21 @@ pub enum Variable {
 impl Op {
     pub fn target(mut self) -> Option<u32> {
         self.target_mut().copied()
+    }
+
+    pub fn site_mut(&mut self) -> Option<&mut SiteIndex> {
+        match self {
+            Self::Call { site, .. }
+            | Self::New { site, .. }
+            | Self::CallSpread(site)
+            | Self::NewSpread(site)
+            | Self::TemplateObject(site)
+            | Self::TagConsole(site)
+            | Self::Await(site)
+            | Self::DynamicImport(site)
+            | Self::Jsx(site) => Some(site),
+            _ => None,
+        }
     }
 
     pub fn is_call(self) -> bool {

@@ -10,7 +10,7 @@ use super::expression::Use;
 use super::function::Naming;
 use super::syntax::{as_member, as_string, bare, is_literal, member_name};
 use super::variable::Implicit;
-use crate::bytecode::{ErrorKind, Op, SiteIndex, Usage};
+use crate::bytecode::{ErrorKind, Mention, Op, SiteIndex, Usage};
 use crate::source::span_of;
 
 /// Where an optional chain goes when it stops short.
@@ -149,8 +149,9 @@ impl Lowerer {
             Some("then") if arguments.len() > 1 => Some(1),
             _ => None,
         };
-        self.unit.handles_errors |=
-            rejection_handler.is_some() || matches!(method, Some("finally" | "allSettled" | "any"));
+        if rejection_handler.is_some() || matches!(method, Some("finally" | "allSettled" | "any")) {
+            self.mention(Mention::ErrorHandling);
+        }
         let using = if prints || self.only_reads_arguments(callee) { Use::Inspect } else { Use::Escape };
         self.note_special_call(callee, arguments, optional);
         let op = match self.arguments(arguments, using, rejection_handler) {
@@ -170,7 +171,7 @@ impl Lowerer {
     fn note_special_call(&mut self, callee: &Expr, arguments: &[ExprOrSpread], optional: bool) {
         let Some(first) = arguments.first().map(|argument| bare(&argument.expr)) else { return };
         match bare(callee) {
-            Expr::Ident(name) if name.sym == "require" => self.specifiers.extend(as_string(first).cloned()),
+            Expr::Ident(name) if name.sym == "require" => self.note_require(as_string(first)),
             Expr::Ident(name) if name.sym == "eval" && !optional && self.scopes.meaning(&name.sym).is_none() => {
                 self.unsupported("eval");
             }
@@ -182,6 +183,10 @@ impl Lowerer {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn note_require(&mut self, specifier: Option<&Atom>) {
+        self.unit.seams.mentions.extend(specifier.cloned().map(Mention::Require));
     }
 
     fn only_reads_arguments(&self, callee: &Expr) -> bool {

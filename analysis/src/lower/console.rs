@@ -104,6 +104,8 @@ impl Lowerer {
     }
 
     pub(super) fn drop_reassigned_aliases(&mut self) {
+        self.unit.seams.reassigns_console_alias = (self.variables.iter().zip(&self.unit.bindings))
+            .any(|(variable, binding)| variable.console_alias.is_some() && binding.usage.contains(Usage::ASSIGNED));
         for &(site, alias) in &self.aliased_prints {
             if self.unit.bindings[alias as usize].usage.contains(Usage::ASSIGNED) {
                 self.unit.sites[site as usize].prints = false;

@@ -9,7 +9,7 @@ use super::Lowerer;
 use super::emit::Label;
 use super::pattern::Binder;
 use super::syntax::bound_names;
-use crate::bytecode::{BinaryOp, BindingKind, Handler, HandlerKind, Op, Slot};
+use crate::bytecode::{BinaryOp, BindingKind, Handler, HandlerKind, Mention, Op, Slot};
 use crate::source::span_of;
 
 /// A statement that `break` or `continue` can name.
@@ -188,7 +188,7 @@ impl Lowerer {
     }
 
     pub(super) fn try_statement(&mut self, statement: &TryStmt) {
-        self.unit.handles_errors = true;
+        self.mention(Mention::ErrorHandling);
         let attempt = |this: &mut Self| match &statement.handler {
             Some(clause) => this.try_catch(&statement.block, clause),
             None => this.block(&statement.block.stmts),

@@ -126,11 +126,12 @@ impl Lowerer {
 
     pub(super) fn string(&mut self, text: &Atom) -> Const {
         let function = self.frame().index;
-        match self.strings.get(text) {
+        let key = (self.frames.len(), text.clone());
+        match self.strings.get(&key) {
             Some(&(user, constant)) if user == function => constant,
             _ => {
                 let constant = self.constant(Constant::String(text.clone()));
-                self.strings.insert(text.clone(), (function, constant));
+                self.strings.insert(key, (function, constant));
                 constant
             }
         }

@@ -8,7 +8,8 @@ use super::pattern::Binder;
 use super::scope::Role;
 use super::syntax::{bare, bound_names, has_use_strict};
 use super::{BindingId, Lowerer};
-use crate::bytecode::{self, BindingKind, FunctionKind, Op, Slot, Usage};
+use crate::Span;
+use crate::bytecode::{self, BindingKind, Body, FunctionKind, Mark, Op, Slot, Usage};
 use crate::source::span_of;
 
 /// What the syntax around a function says about it.
@@ -106,6 +107,7 @@ impl Lowerer {
     }
 
     fn function_contents(&mut self, function: &Function, own_name: Option<&Ident>) {
+        let start = self.mark();
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.stmts);
         let header = &mut self.frame().function;
         (header.is_async, header.is_generator) = (function.is_async, function.is_generator);
@@ -130,6 +132,22 @@ impl Lowerer {
         if let Some(id) = own_name {
             self.fill_own_name(id);
         }
+        if let Some(body) = &function.body {
+            self.note_body(span_of(body), start);
+        }
+    }
+
+    fn mark(&self) -> Mark {
+        Mark {
+            functions: self.unit.functions.len() as u32,
+            bindings: self.unit.bindings.len() as u32,
+            sites: self.unit.sites.len() as u32,
+            mentions: self.unit.seams.mentions.len() as u32,
+        }
+    }
+
+    fn note_body(&mut self, block: Span, start: Mark) {
+        self.frame().function.body = Some(Body { block, start, end: self.mark() });
     }
 
     fn fill_own_name(&mut self, id: BindingId) {
@@ -144,6 +162,7 @@ impl Lowerer {
 
     pub(super) fn arrow(&mut self, arrow: &ArrowExpr, naming: Naming) {
         self.closure(FunctionKind::Arrow, naming, |this| {
+            let start = this.mark();
             this.frame().function.is_async = arrow.is_async;
             if matches!(&*arrow.body, ArrowFunctionBody::FunctionBody(body) if has_use_strict(&body.stmts)) {
                 this.enter_strict_mode();
@@ -160,6 +179,9 @@ impl Lowerer {
                     this.at(result, |this| this.return_statement(Some(result)));
                 }
             });
+            if let ArrowFunctionBody::FunctionBody(body) = &*arrow.body {
+                this.note_body(span_of(body), start);
+            }
         });
     }
 

@@ -140,7 +140,7 @@ impl Lowerer {
     }
 
     pub(super) fn instantiate<'a>(&mut self, declarations: impl Iterator<Item = &'a Decl> + Clone) {
-        for variables in declarations.clone().filter_map(Decl::as_var) {
+        for variables in declarations.clone().filter_map(Decl::as_var).filter(|variables| !variables.declare) {
             variables.decls.iter().for_each(|declarator| self.note_console_alias(declarator));
         }
         for declaration in declarations.filter(|declaration| has_value(declaration)) {

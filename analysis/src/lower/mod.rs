@@ -28,13 +28,13 @@ mod variable;
 #[cfg(test)]
 mod verify;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use self::emit::Frame;
 use self::scope::{Scopes, Variable};
-use crate::bytecode::{Const, Function, GlobalUse, Op, SiteIndex, Unit};
+use crate::bytecode::{Const, Function, Mention, Op, SiteIndex, Unit};
 use crate::source::{Goal, Parsed};
 use crate::{Error, Span};
 
@@ -43,9 +43,14 @@ type BindingId = u32;
 
 /// Some work grows with nesting times size: threading variables through closures, unwinding operands at a `yield`.
 /// This caps its total.
-const MAX_EXPANSION: usize = 1_000_000;
+pub(crate) const MAX_EXPANSION: usize = 1_000_000;
 
 pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
+    lower_metered(parsed, goal).0
+}
+
+/// Also returns how much of [`MAX_EXPANSION`] it took.
+pub(crate) fn lower_metered(parsed: &Parsed, goal: Goal) -> (Unit, usize) {
     let mut lowerer = Lowerer {
         goal,
         is_typescript: parsed.is_typescript,
@@ -54,8 +59,6 @@ pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
         frames: Vec::new(),
         scopes: Scopes::default(),
         variables: Vec::new(),
-        globals: IndexMap::default(),
-        specifiers: IndexSet::default(),
         strings: FxHashMap::default(),
         hoisted_block_functions: FxHashSet::default(),
         namespace_members: FxHashMap::default(),
@@ -64,7 +67,8 @@ pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
         expansion: 0,
     };
     lowerer.top_level(&parsed.items);
-    lowerer.into_unit()
+    let expansion = lowerer.expansion;
+    (lowerer.into_unit(), expansion)
 }
 
 struct Lowerer {
@@ -78,10 +82,8 @@ struct Lowerer {
     scopes: Scopes,
     /// Parallel to `unit.bindings`.
     variables: Vec<Variable>,
-    globals: IndexMap<Atom, GlobalUse, FxBuildHasher>,
-    specifiers: IndexSet<Atom, FxBuildHasher>,
-    /// The function that last used each string, and its constant there.
-    strings: FxHashMap<Atom, (u32, Const)>,
+    /// The function that last used each string at each depth, and its constant there.
+    strings: FxHashMap<(usize, Atom), (u32, Const)>,
     /// Where the names start of the functions in blocks that sloppy code also sees as a `var`.
     hoisted_block_functions: FxHashSet<u32>,
     /// What the earlier declarations of each enum or namespace export, and the variables that hold them.
@@ -99,6 +101,10 @@ impl Lowerer {
         self.unit.early_error.get_or_insert(Error::Syntax { message, span });
     }
 
+    fn mention(&mut self, mention: Mention) {
+        self.unit.seams.mentions.push(mention);
+    }
+
     /// Charges for work that nesting multiplies. Once this fails the unit is refused, so the work can be left undone.
     fn afford(&mut self, cost: usize) -> bool {
         self.expansion += cost;
@@ -112,8 +118,7 @@ impl Lowerer {
         self.drop_reassigned_aliases();
         self.share_class_usage();
         let mut unit = self.unit;
-        unit.globals = self.globals.into_values().collect();
-        unit.specifiers = self.specifiers.into_iter().collect();
+        unit.summarize_mentions();
         sort_functions(&mut unit);
         unit
     }

@@ -11,7 +11,7 @@ use super::scope::{Meaning, Role};
 use super::syntax::{declarations, declared_names, has_use_strict};
 use super::{BindingId, Lowerer};
 use crate::Span;
-use crate::bytecode::{BindingKind, FunctionKind, Op};
+use crate::bytecode::{BindingKind, FunctionKind, Mention, Op};
 use crate::source::{Goal, is_module_syntax, span_of};
 
 const WRAPPER_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
@@ -65,6 +65,9 @@ impl Lowerer {
         self.return_statement(None);
         self.settle_requests(requests);
         self.finish_function();
+
+        let statements = items.iter().filter_map(|item| item.as_stmt()?.as_expr());
+        self.unit.seams.expression_statements = statements.filter(|it| !it.expr.is_lit()).map(span_of).collect();
     }
 
     fn declare_wrapper(&mut self) {
@@ -219,15 +222,13 @@ impl Lowerer {
     }
 
     fn settle_requests(&mut self, requests: Vec<Request>) {
-        let required = std::mem::take(&mut self.specifiers);
         for Request { specifier, ops, optional } in requests {
             if optional.is_some_and(|module| self.binding(module).usage.is_empty()) {
                 self.frame().function.ops[ops].fill(Op::Nop);
             } else {
-                self.specifiers.insert(specifier);
+                self.mention(Mention::Import(specifier));
             }
         }
-        self.specifiers.extend(required);
     }
 
     pub(super) fn item(&mut self, item: &ModuleItem) {

@@ -151,7 +151,7 @@ impl Lowerer {
     pub(super) fn import_equals(&mut self, import: &TsImportEqualsDecl) {
         match &import.module_ref {
             TsModuleRef::TsExternalModuleRef(external) => {
-                self.specifiers.extend(external.expr.value.as_atom().cloned());
+                self.note_require(external.expr.value.as_atom());
                 self.load_name(&atom!("require"), Usage::READ);
                 self.emit(Op::Undefined);
                 self.text(&external.expr.value);

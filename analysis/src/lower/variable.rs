@@ -5,7 +5,7 @@ use swc_ecma_ast::{Expr, Ident, Lit};
 
 use super::scope::{Meaning, Role};
 use super::{BindingId, Lowerer};
-use crate::bytecode::{BindingKind, Capture, CaptureSource, ErrorKind, FunctionKind, GlobalUse, Op, Usage};
+use crate::bytecode::{BindingKind, Capture, CaptureSource, ErrorKind, FunctionKind, GlobalUse, Mention, Op, Usage};
 use crate::source::Goal;
 
 /// What an arrow takes from the nearest other function around it.
@@ -59,7 +59,7 @@ impl Lowerer {
             return id;
         }
         let (name, source) = which.describe();
-        let id = self.new_binding(depth, &name, self.span, BindingKind::Hidden);
+        let id = self.new_binding(depth, &name, self.frames[depth].function.span, BindingKind::Hidden);
         let variable = self.variable(id);
         variable.is_cell = true;
         let slot = variable.slot;
@@ -143,15 +143,8 @@ impl Lowerer {
     }
 
     fn note_global(&mut self, name: &Atom, usage: Usage) {
-        let global = self.globals.entry(name.clone()).or_insert_with(|| GlobalUse {
-            name: name.clone(),
-            usage: Usage::empty(),
-            inner_usage: Usage::empty(),
-        });
-        global.usage |= usage;
-        if self.frames.len() > 1 {
-            global.inner_usage |= usage;
-        }
+        let inner_usage = if self.frames.len() > 1 { usage } else { Usage::empty() };
+        self.mention(Mention::Global(GlobalUse { name: name.clone(), usage, inner_usage }));
     }
 
     /// Where the function at `depth` finds a variable, threading it through the closures between.

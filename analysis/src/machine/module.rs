@@ -194,7 +194,7 @@ impl Vm<'_> {
         }
         self.imports.bytes += file.text.len();
         self.imports.files.push(file.path.clone());
-        let (code, goal) = load::imported_file(&file, self.request.loader)?;
+        let (code, goal) = load::imported_file(&file, &self.request)?;
         // Waiting for an imported module is not modelled.
         (!code.functions[0].is_async).then(|| self.add_unit(LoadedUnit { code, origin, text: file.text }, goal))
     }

@@ -11,6 +11,7 @@ mod parse;
 mod tests;
 
 pub(crate) use erasure::{has_value, is_module_syntax};
+pub(crate) use limits::MAX_REWORK;
 pub use limits::{MAX_FILE_SIZE, STACK_SIZE};
 pub use line_index::LineIndex;
 pub(crate) use parse::span_of;

@@ -18,6 +18,8 @@ pub struct Parsed {
     pub span: Span,
     /// It imports or exports a value, awaits at its top level, or reads `import.meta`.
     pub has_module_syntax: bool,
+    /// How much of [`MAX_REWORK`](super::MAX_REWORK) it took.
+    pub(crate) rework: usize,
 }
 
 pub fn span_of(node: &impl Spanned) -> Span {
@@ -29,7 +31,7 @@ pub fn span_of(node: &impl Spanned) -> Span {
 pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
     let code = markdown::unquoted(&text[script.span.range()], script.quote_depth);
     let code = code.strip_prefix('\u{feff}').unwrap_or(&code);
-    depth::check(code, script.span.end - code.len() as u32, script.dialect)?;
+    let rework = depth::check(code, script.span.end - code.len() as u32, script.dialect)?;
     let end = script.span.end + FIRST_POSITION;
     let input = StringInput::new(code, BytePos(end - code.len() as u32), BytePos(end));
     let mut parser = Parser::new_from(Lexer::new(syntax(script.dialect), ast::EsVersion::latest(), input, None));
@@ -53,7 +55,7 @@ pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
             (module.body, has_module_syntax)
         }
     };
-    Ok(Parsed { items, is_typescript, span: script.span, has_module_syntax })
+    Ok(Parsed { items, is_typescript, span: script.span, has_module_syntax, rework })
 }
 
 fn syntax(dialect: Dialect) -> Syntax {

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use dashmap::DashMap;
 use looplens_analysis::{
-    Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, Timeline, analyze, source,
+    Cache, Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, Timeline, analyze, source,
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
@@ -32,6 +32,27 @@ pub struct Document {
     pub kind: FileKind,
     pub agreement: Arc<Agreement>,
     neighbours: Arc<Documents>,
+    cache: Mutex<Weak<Cache>>,
+}
+
+/// Keeps alive the caches of the documents being worked on, the least recently used first.
+#[derive(Default)]
+pub struct RecentCaches(Mutex<Vec<Arc<Cache>>>);
+
+impl RecentCaches {
+    /// Lowered code is many times the size of its text.
+    const CAPACITY: usize = 3;
+
+    pub fn keep_for(&self, document: &Document) {
+        let (mut recent, mut own) = (lock(&self.0), lock(&document.cache));
+        let cache = own.upgrade().unwrap_or_default();
+        *own = Arc::downgrade(&cache);
+        recent.retain(|other| !Arc::ptr_eq(other, &cache));
+        recent.push(cache);
+        if recent.len() > Self::CAPACITY {
+            recent.remove(0);
+        }
+    }
 }
 
 /// Replaced whenever the text, the settings or an imported file changes.
@@ -90,7 +111,7 @@ impl Snapshot {
         let kind = FileKind::from_path(Path::new(item.uri.path())).or_else(|| kind_of_language(&item.language_id))?;
         let path = item.uri.to_file_path().ok().filter(|_| item.uri.scheme() == "file").map(|path| real_path(&path));
         let text = Text::new(&item.text, agreement.encoding);
-        let document = Document { uri: item.uri, path, kind, agreement, neighbours };
+        let document = Document { uri: item.uri, path, kind, agreement, neighbours, cache: Mutex::default() };
         Some(Self::new(document.into(), item.version, text.into(), config, Earlier::default()))
     }
 
@@ -179,7 +200,8 @@ impl Snapshot {
 
     /// This and the methods that use it must run on a worker.
     pub fn with_request<T>(&self, options: &Options, work: impl FnOnce(&Request) -> T) -> T {
-        let Document { path, kind, neighbours, .. } = &*self.document;
+        let Document { path, kind, neighbours, cache, .. } = &*self.document;
+        let cache = lock(cache).upgrade();
         let buffer_of = |file: &Path| {
             lock(&self.imports).insert(file.to_owned());
             let open = neighbours.iter().find(|open| open.document.path.as_deref() == Some(file))?;
@@ -192,6 +214,7 @@ impl Snapshot {
             options,
             loader: &FileLoader::with_buffers(&buffer_of),
             cancelled: &self.superseded,
+            cache: cache.as_deref(),
         })
     }
 

@@ -14,7 +14,7 @@ use tower_lsp::{Client, jsonrpc};
 use super::capabilities::Agreement;
 use super::config::Config;
 use super::diagnostics::{self, Status, StatusParams};
-use super::snapshot::{Documents, Lane, Snapshot};
+use super::snapshot::{Documents, Lane, RecentCaches, Snapshot};
 use crate::settings::Problems;
 
 /// Lets the hints go first, and spares the whole analysis of a version that the next edit replaces at once.
@@ -28,6 +28,7 @@ pub struct Workspace {
     pub agreement: Arc<Agreement>,
     config: watch::Sender<Arc<Config>>,
     documents: Arc<Documents>,
+    caches: RecentCaches,
     reviews: Semaphore,
     /// Set off when results change although their document's text did not.
     outdated: Notify,
@@ -41,6 +42,7 @@ impl Workspace {
             agreement: agreement.into(),
             config: watch::Sender::default(),
             documents: Arc::default(),
+            caches: RecentCaches::default(),
             reviews: Semaphore::new(CONCURRENT_REVIEWS),
             outdated: Notify::new(),
             notices_shown: DashSet::new(),
@@ -73,6 +75,7 @@ impl Workspace {
 
     pub fn edit(self: &Arc<Self>, uri: &Url, version: i32, changes: &[TextDocumentContentChangeEvent]) {
         if let Some(snapshot) = self.snapshot(uri) {
+            self.caches.keep_for(&snapshot.document);
             self.renew_importers(&self.install(snapshot.edited(version, changes)));
         }
     }
@@ -122,6 +125,7 @@ impl Workspace {
         work: impl Fn(&Snapshot) -> T + Clone + Send + 'static,
     ) -> jsonrpc::Result<Option<T>> {
         let Some(mut snapshot) = self.snapshot(uri) else { return Ok(None) };
+        self.caches.keep_for(&snapshot.document);
         loop {
             let answer = self.on_worker(&snapshot, lane, work.clone()).await;
             if !snapshot.is_superseded() {

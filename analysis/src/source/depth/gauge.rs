@@ -1,14 +1,12 @@
 //! An upper bound on the depth of a syntax tree, kept up to date token by token.
 
-use crate::source::limits::{MAX_DEPTH, MAX_NESTING};
+use crate::source::limits::{MAX_DEPTH, MAX_NESTING, MAX_REWORK};
 
 pub(super) enum Exceeded {
     Depth { limit: usize },
     Rework,
 }
 
-/// swc takes quadratic time over a few forms. This caps their total, in tokens read again.
-const MAX_REWORK: usize = 2_000_000;
 /// Ordinary TypeScript stays within this many open guesses.
 const FREE_GUESSES: usize = 8;
 /// swc walks a chain of `else if` or labels once for each link, at this many links for the price of a token.
@@ -61,6 +59,10 @@ pub(super) struct Gauge {
 impl Gauge {
     pub(super) fn bracket(&self) -> Bracket {
         self.level.bracket
+    }
+
+    pub(super) fn rework(&self) -> usize {
+        self.rework
     }
 
     pub(super) fn open(&mut self, bracket: Bracket) -> Result<(), Exceeded> {

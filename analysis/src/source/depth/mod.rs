@@ -12,11 +12,11 @@ use super::Dialect;
 use super::limits::MAX_NESTING;
 use crate::{Error, Span};
 
-/// `start` is the offset of `code` in its file.
-pub(super) fn check(code: &str, start: u32, dialect: Dialect) -> Result<(), Error> {
+/// `start` is the offset of `code` in its file. Returns how many tokens swc may read again.
+pub(super) fn check(code: &str, start: u32, dialect: Dialect) -> Result<usize, Error> {
     let mut scanner =
         Scanner { code, position: 0, dialect, gauge: Gauge::default(), last: Last::Operator, after_line_end: false };
-    scanner.run().and_then(|()| scanner.gauge.check()).map_err(|exceeded| {
+    scanner.run().and_then(|()| scanner.gauge.check()).map(|()| scanner.gauge.rework()).map_err(|exceeded| {
         let end = code.ceil_char_boundary(scanner.position);
         let span = Span::new(start + code.floor_char_boundary(end.saturating_sub(1)) as u32, start + end as u32);
         match exceeded {
