@@ -129,6 +129,12 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// Whether a path names a TypeScript declaration file, which never runs.
+    pub fn is_declarations(path: &Path) -> bool {
+        let name = path.as_os_str().as_encoded_bytes();
+        [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| name.ends_with(ending.as_bytes()))
+    }
+
     pub fn from_path(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "js" => Self::Js,

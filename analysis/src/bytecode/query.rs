@@ -121,6 +121,15 @@ impl Function {
         self.producer(pc, argc.checked_sub(index + 1)?.into())
     }
 
+    /// The `b` of the call `a.b(…)` at `pc`.
+    pub fn method_called(&self, pc: u32) -> Option<&str> {
+        let starts_call = |&earlier: &u32| self.span_at(earlier).start == self.span_at(pc).start;
+        match self.op(self.operands_of(pc).find(starts_call)?) {
+            Op::GetMethod(name) if self.op(pc).is_call() => self.text(name).map(Atom::as_str),
+            _ => None,
+        }
+    }
+
     /// The innermost `try` with a `catch` around an instruction.
     pub fn catch_around(&self, pc: u32) -> Option<&Handler> {
         self.handlers.iter().find(|handler| handler.kind == HandlerKind::Catch && handler.covers.contains(&pc))
@@ -151,7 +160,14 @@ impl Function {
         let is_target = |pc: u32| self.ops.iter().any(|op| op.target() == Some(pc));
         let is_dead = |pc: u32| pc > 0 && self.op(pc - 1).leaves_function() && !is_target(pc);
         let mut returns = self.positions().filter(|&pc| self.op(pc) == Op::Return && !is_dead(pc - 1)).peekable();
-        returns.peek().is_some() && returns.all(|pc| self.op(pc - 1).is_call() && !is_target(pc))
+        let holds_new_object = |pc: u32| {
+            let is_new = |write: u32| matches!(self.op(write.saturating_sub(1)), Op::New { .. } | Op::Hole);
+            let variable = self.read_at(pc).filter(|_| !matches!(self.op(pc), Op::GetCapture(_) | Op::GetGlobal(_)));
+            variable
+                .is_some_and(|variable| self.writes(&variable).next().is_some() && self.writes(&variable).all(is_new))
+        };
+        returns.peek().is_some()
+            && returns.all(|pc| (self.op(pc - 1).is_call() || holds_new_object(pc - 1)) && !is_target(pc))
     }
 }
 

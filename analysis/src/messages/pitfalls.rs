@@ -43,6 +43,10 @@ messages! {
         en: "`{code}` is a promise: the property is read from the promise, not from its result",
         zh: "`{code}` 是 Promise：属性读自 Promise 本身，而不是它的结果",
     }
+    promise_as_verdict() {
+        en: "This callback returns a promise, which is always truthy: every item passes the test",
+        zh: "此回调返回 Promise，总是真值：每个元素都会通过判断",
+    }
     promise_made_here() { en: "this call returns the promise", zh: "此调用返回该 Promise" }
     add_await() { en: "Add await", zh: "添加 await" }
 

@@ -21,6 +21,7 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         let message = match usage {
             PromiseUse::Condition => locale.promise_as_condition(code),
             PromiseUse::Operand => locale.promise_as_operand(code),
+            PromiseUse::Predicate => return Some(Found::new(operand, locale.promise_as_verdict())),
             PromiseUse::Member => locale.promise_as_object(code),
         };
         let (mut found, source) = (Found::new(operand, message), made_by.unwrap_or(operand));

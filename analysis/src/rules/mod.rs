@@ -24,7 +24,7 @@ use self::fix::Proposal;
 use self::ignore::Ignores;
 use self::syntax::Syntax;
 use crate::trace::Simulation;
-use crate::{Finding, LineIndex, Request, RuleInfo, Span};
+use crate::{FileKind, Finding, LineIndex, Request, RuleInfo, Span};
 
 struct Rule {
     info: RuleInfo,
@@ -79,6 +79,9 @@ impl Found {
 }
 
 pub(crate) fn findings(request: &Request, simulations: &[Simulation]) -> Vec<Finding> {
+    if request.path.is_some_and(FileKind::is_declarations) {
+        return Vec::new();
+    }
     let mut findings: Vec<Finding> = check(request, simulations).into_iter().map(|(finding, _)| finding).collect();
     if !findings.is_empty() {
         let ignores = Ignores::new(request.text);

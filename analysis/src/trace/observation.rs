@@ -80,6 +80,8 @@ pub enum PromiseUse {
     Operand,
     /// A property that promises lack was read.
     Member,
+    /// The operand is an async function, whose results an array method tests.
+    Predicate,
 }
 
 /// An error passes a `try` block or an executor that seems to cover it.

@@ -97,3 +97,17 @@ fn findings_only_follows_the_imports_that_matter() {
         assert_eq!(run("await isAdmin()"), (vec![], 0));
     });
 }
+
+#[test]
+fn fragments_and_declaration_files_are_not_programs() {
+    on_large_stack(|| {
+        let (fragment, declarations) = ("await this.hook('start');\n", "export default Cron;\nexport class Cron {}\n");
+        assert_eq!(findings(fragment, FileKind::Mjs).len(), 1);
+        assert_eq!(findings(&format!("```js\n{fragment}```\n"), FileKind::Markdown), []);
+
+        let options = options();
+        let request = Request::new(declarations, FileKind::Ts, &options);
+        let count = |path| analyze(&Request { path: Some(Path::new(path)), ..request }).unwrap().findings.len();
+        assert_eq!((count("cron.ts"), count("cron.d.ts")), (1, 0));
+    });
+}

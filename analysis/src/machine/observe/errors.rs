@@ -6,6 +6,8 @@ use crate::machine::{Code, Completion, Continuation, Frame, ObjId, Outcome, Timi
 use crate::trace::{CauseKind, Escape, FunctionRef, Observation, Place, Route};
 
 const MOST_COVERED: usize = 32;
+/// A `try` further up the stack than this does not seem to cover what is scheduled.
+const DEEPEST_WRAPPER: usize = 2;
 
 /// A promise whose rejection a `try` block or an executor seems to cover, but does not.
 #[derive(Clone, Copy)]
@@ -95,7 +97,9 @@ impl Vm<'_> {
             return;
         }
         let Some(place) = at.filter(|place| self.is_own(place.unit)) else { return };
-        if !is_rejection {
+        if is_rejection {
+            self.observe_throw_from_async_callback(place, error);
+        } else {
             self.observe_throw_from_callback(place, error);
         }
         let (at, error) = (place.span, self.describe_error(error));
@@ -122,12 +126,41 @@ impl Vm<'_> {
         };
         let (unit, site) = (&self.program.units[thrown.unit as usize].code, self.program.site(site));
         let around_site = self.cover_around(unit, site.function, site.span);
-        let thrower = unit.function(unit.function_around(thrown.span));
+        let index = unit.function_around(thrown.span);
+        let thrower = unit.function(index);
+        let around_wrapper =
+            self.observer.scheduled_in_try.get(&self.program.code_id(FunctionRef { unit: thrown.unit, index }));
+        let around_site = around_site.or(around_wrapper.map(|&block| (Route::CallbackOfTry, block)));
         let around_throw = || self.cover_around(unit, thrower.parent?, thrower.span);
         // A callback that does nothing but throw a caught error again means it to reach the host.
         let rethrows = matches!(thrower.ops[..], [Op::GetCapture(_), Op::Throw, ..]);
         if let Some(cover) = around_site.or_else(around_throw).filter(|_| !rethrows) {
             self.report_throw(cover, thrown.span, error);
+        }
+    }
+
+    /// The promise of an async callback is dropped by whatever calls it, unlike that of a function called on the spot.
+    fn observe_throw_from_async_callback(&mut self, thrown: Place, error: Value) {
+        let unit = &self.program.units[thrown.unit as usize].code;
+        let index = unit.function_around(thrown.span);
+        let thrower = unit.function(index);
+        let Some(parent) = thrower.parent.filter(|_| thrower.is_async && thrower.binding.is_none()) else { return };
+        let is_called_at_once =
+            unit.function(parent).ops.windows(2).any(|pair| pair == [Op::Closure(index), Op::Undefined]);
+        if let Some(cover) = self.cover_around(unit, parent, thrower.span).filter(|_| !is_called_at_once) {
+            self.report_throw(cover, thrown.span, error);
+        }
+    }
+
+    pub(super) fn observe_scheduled_in_try(&mut self, function: Value) {
+        let block = |frame: &Frame| Some(frame.code.function().catch_around(frame.current())?.span);
+        let own =
+            || self.user_frames().take(DEEPEST_WRAPPER).filter(|frame| frame.code.watch.is_some()).find_map(block);
+        if self.is_observing()
+            && let Some(code) = function.as_object().and_then(|function| self.code_behind(function))
+            && let Some(block) = own()
+        {
+            self.observer.scheduled_in_try.insert(code, block);
         }
     }
 

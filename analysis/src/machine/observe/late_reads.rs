@@ -13,6 +13,8 @@ const MOST_TICKETS: usize = 48;
 const DEEPEST_FRAMES: usize = 24;
 /// How many functions a wrapper is searched through.
 const MOST_WRAPPED: usize = 16;
+/// On an unknown value, these are taken to be an emitter's, as `forEach` is taken to be an array's.
+const LISTENING_METHODS: [&str; 3] = ["on", "once", "addListener"];
 
 /// Says that a function belongs to one turn of a loop, as far as one variable goes.
 #[derive(Clone, Copy)]
@@ -254,6 +256,7 @@ impl Vm<'_> {
 
     /// A scheduler has been given a function, which may have been declared outside the loop that is running.
     pub fn observe_scheduled(&mut self, function: Value) {
+        self.observe_scheduled_in_try(function);
         if self.has_loop_variables()
             && let Some(code) = function.as_object().and_then(|function| self.closure(function)).map(|each| each.code)
             && let (at, Value::Object(function)) = (self.program.locate(code), function)
@@ -269,8 +272,11 @@ impl Vm<'_> {
         if !self.has_loop_variables() {
             return;
         }
-        let is_stored = self.own_frame().is_some_and(|frame| frame.code.function().op(frame.current()) == Op::SetElem);
-        let is_for_later = delivery.timing != Timing::Any || is_stored;
+        let keeps = |frame: &Frame| {
+            let (code, pc) = (frame.code.function(), frame.current());
+            code.op(pc) == Op::SetElem || code.method_called(pc).is_some_and(|name| LISTENING_METHODS.contains(&name))
+        };
+        let is_for_later = delivery.timing != Timing::Any || self.own_frame().is_some_and(keeps);
         if is_for_later {
             self.observe_scheduled(function.into());
         }

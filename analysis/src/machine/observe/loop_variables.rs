@@ -115,13 +115,14 @@ impl Turns<'_> {
             && self.is_as_certain_as(writes[0], reader)
             && self.counts(&writes, &other_reads, reader);
         let steers = is_index || writes.iter().any(in_head) || (is_tested && writes.iter().all(updates_itself));
+        let is_chosen = writes.len() > 1 && writes.iter().all(|&write| write < reader);
         let is_per_turn = if steers {
             true
         } else if self.declares(&variable) {
             writes.len() > 1 || !self.is_invariant(writes[0])
         } else {
             !writes.iter().all(updates_itself)
-                && !writes.iter().all(|&write| self.is_invariant(write))
+                && (is_chosen || !writes.iter().all(|&write| self.is_invariant(write)))
                 && (writes.len() > 1 || self.is_as_certain_as(writes[0], reader))
         };
         let scope = self.unit.scope_of(&variable);

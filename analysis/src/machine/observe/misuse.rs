@@ -110,6 +110,13 @@ impl Vm<'_> {
         }
     }
 
+    pub(super) fn observe_async_predicate(&mut self, code: &Code, pc: u32) {
+        if matches!(self.kind_of(self.peek(1)), Some(Kind::Array(_))) && self.built_in_name(self.peek(2)).is_some() {
+            let operand = code.function().span_at(pc - 1);
+            self.observe(Observation::PromiseUsed { operand, made_by: None, usage: PromiseUse::Predicate });
+        }
+    }
+
     /// The name under which a built-in was defined, or a promise's method on an unknown.
     fn built_in_name(&mut self, callee: Value) -> Option<String> {
         match (callee, self.kind_of(callee)) {

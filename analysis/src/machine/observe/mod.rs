@@ -35,6 +35,8 @@ pub struct Observer {
     loop_variables: FxHashMap<u32, Rc<[LoopVariable]>>,
     /// The function that each `new Promise` was given.
     executors: FxHashMap<Span, CodeId>,
+    /// The `try` block that was running when each function was scheduled.
+    scheduled_in_try: FxHashMap<CodeId, Span>,
 }
 
 /// What one run has to remember. When two states merge, the notes of one stand for both.
@@ -97,6 +99,9 @@ impl Vm<'_> {
         }
         if marks.contains(Marks::PASSES_RESULT) {
             self.observe_passed_result(code, pc);
+        }
+        if marks.contains(Marks::ASYNC_PREDICATE) {
+            self.observe_async_predicate(code, pc);
         }
         if marks.contains(Marks::LEAVES_TRY) {
             self.observe_leaving_try(code, pc);

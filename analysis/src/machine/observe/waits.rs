@@ -38,6 +38,13 @@ impl Vm<'_> {
             || matches!(self.kind_of(handler), Some(Kind::ConsoleAt { .. }))
     }
 
+    /// The handler that `finally` makes is built in, but calls the user's.
+    fn runs_user_code(&self, handler: Value) -> bool {
+        let captures =
+            handler.as_object().and_then(|handler| self.closure(handler)).into_iter().flat_map(|each| &each.captures);
+        captures.filter_map(|&cell| self.cell_value(cell)).chain([handler]).any(|each| self.is_written_by_user(each))
+    }
+
     /// The pending promise that a `resolve`, or a combinator's handler, can settle.
     fn settled_through(&self, handler: Value) -> Option<ObjId> {
         let handler = handler.as_object().filter(|_| !self.is_written_by_user(handler))?;
@@ -65,7 +72,7 @@ impl Vm<'_> {
             }
             Handlers::Then { on_fulfilled, result, .. } => {
                 let result = if let Capability::Promise(result) = result { Some(result) } else { None };
-                (self.is_written_by_user(on_fulfilled), self.settled_through(on_fulfilled).or(result))
+                (self.runs_user_code(on_fulfilled), self.settled_through(on_fulfilled).or(result))
             }
             Handlers::GeneratorReturn(_) => return None,
         };

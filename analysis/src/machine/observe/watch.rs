@@ -28,6 +28,7 @@ bitflags::bitflags! {
         const PASSES_RESULT = 1 << 7;
         /// Returns or drops a value inside a `try`.
         const LEAVES_TRY = 1 << 8;
+        const ASYNC_PREDICATE = 1 << 9;
     }
 }
 
@@ -122,6 +123,7 @@ impl Watch {
         }
         for pc in function.positions().skip(1) {
             self.marks[pc as usize].set(Marks::PASSES_RESULT, passed_results(function, pc).next().is_some());
+            self.marks[pc as usize].set(Marks::ASYNC_PREDICATE, has_async_predicate(unit, function, pc));
             self.marks[pc as usize].set(Marks::LEAVES_TRY, leaves_try(function, pc));
         }
     }
@@ -154,11 +156,24 @@ pub(super) fn leaves_try(function: &Function, pc: u32) -> bool {
 
 /// Whether the call at `pc` is a `catch`, or a `then` with two callbacks.
 pub(super) fn attaches_handler(function: &Function, pc: u32) -> bool {
-    let Op::Call { argc, .. } = function.op(pc) else { return false };
-    let Some(Op::GetMethod(name)) = function.producer(pc, argc.into()).map(|made| function.op(made)) else {
-        return false;
+    let method = function.method_called(pc);
+    method == Some("catch") || (method == Some("then") && matches!(function.op(pc), Op::Call { argc: 2.., .. }))
+}
+
+/// Whether the call at `pc` may be of an array method that tests the results of an async callback.
+pub(super) fn has_async_predicate(unit: &Unit, function: &Function, pc: u32) -> bool {
+    const TESTING: [&str; 7] = ["filter", "some", "every", "find", "findIndex", "findLast", "findLastIndex"];
+    let is_async = || match (function.op(pc - 1), function.read_at(pc - 1)) {
+        (Op::Closure(index), _) => unit.function(index).is_async,
+        (_, Some(Variable::Declared(binding))) => {
+            unit.functions.iter().any(|each| each.is_async && each.binding == Some(binding))
+        }
+        _ => false,
     };
-    function.text(name).is_some_and(|name| name == "catch" || (name == "then" && argc > 1))
+    matches!(function.op(pc), Op::Call { argc: 1, .. })
+        && pc > 1
+        && matches!(function.op(pc - 2), Op::GetMethod(name) if function.text(name).is_some_and(|name| TESTING.contains(&name.as_str())))
+        && is_async()
 }
 
 /// The operands that an instruction treats as plain values, by depth.

@@ -71,7 +71,7 @@ fn walk(root: &Path, targets: &mut Vec<Target>, failures: &mut Vec<Failure>) {
 
 fn target(entry: &DirEntry, root: &Path, real_root: &Path) -> Option<Target> {
     let found = entry.path();
-    let kind = FileKind::from_path(found)?;
+    let kind = FileKind::from_path(found).filter(|_| !FileKind::is_declarations(found))?;
     let path = if entry.path_is_symlink() {
         found.is_file().then(|| real_path(found))?
     } else {

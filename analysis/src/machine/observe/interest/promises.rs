@@ -8,7 +8,7 @@ use super::{Source, is_word, last_word};
 use crate::Request;
 use crate::bytecode::{Function, Op, Usage, Variable};
 use crate::machine::observe::misuse::starts_work;
-use crate::machine::observe::watch::{attaches_handler, drops_result, leaves_try, result_uses};
+use crate::machine::observe::watch::{attaches_handler, drops_result, has_async_predicate, leaves_try, result_uses};
 
 const BUILT_IN: [&str; 5] = ["Promise", "then", "catch", "finally", "fetch"];
 const FILE_SYSTEM: [&str; 8] = ["readFile", "writeFile", "readdir", "stat", "access", "mkdir", "rm", "unlink"];
@@ -96,6 +96,9 @@ impl<'a> PromiseMakers<'a> {
         let is_used_at_once = |pc: u32| !matches!(function.op(pc + 1), Op::Await(_) | Op::Return | Op::Pop);
         let mut may_be_misused = false;
         for pc in function.positions().filter(|&pc| function.op(pc).is_call()) {
+            if has_async_predicate(self.source.unit, function, pc) {
+                return true;
+            }
             let needs_look = !matches!(function.op(pc + 1), Op::Await(_)) || matches!(function.op(pc), Op::New { .. });
             let was_using_imports = self.uses_imported();
             if !needs_look || !self.makes_promise(function.op(pc)) {
