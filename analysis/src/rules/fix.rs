@@ -151,7 +151,7 @@ fn same_timelines<'a>(before: &'a Evidence, after: &'a Evidence) -> impl Iterato
 }
 
 /// Where any run raises an error that nothing catches.
-fn failures<'a>(evidence: &'a Evidence) -> impl Iterator<Item = Span> {
+fn failures(evidence: &Evidence) -> impl Iterator<Item = Span> {
     evidence.observed.iter().filter_map(|(_, observation)| match observation {
         Observation::Uncaught { at, .. } | Observation::Unhandled { at, .. } | Observation::Misnamed { at, .. } => {
             Some(*at)

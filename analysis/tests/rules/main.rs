@@ -53,10 +53,11 @@ fn findings_and_fixes_speak_chinese() {
 
 #[test]
 fn a_fix_is_the_same_however_the_file_is_saved_or_embedded() {
+    type Form<'a> = &'a dyn Fn(&str) -> String;
     on_large_stack(|| {
         let quoted =
             |code: &str| format!("```js\n{code}```").lines().map(|line| format!("> {line}\n")).collect::<String>();
-        let forms: [(FileKind, &dyn Fn(&str) -> String); 3] = [
+        let forms: [(FileKind, Form); 3] = [
             (FileKind::Js, &|code| format!("\u{feff}// 循环\n{code}").replace('\n', "\r\n")),
             (FileKind::Html, &|code| format!("<script>let a;</script>\n<script>\n{code}</script>")),
             (FileKind::Markdown, &quoted),
