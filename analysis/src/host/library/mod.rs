@@ -6,8 +6,11 @@ mod react;
 mod table;
 mod test_runners;
 
+use std::sync::LazyLock;
+
 pub use names::{listener_name, note_on};
-use table::{Model, ROWS};
+use rustc_hash::FxHashMap;
+use table::{Model, ROWS, Row};
 pub use test_runners::TABLES;
 
 use super::globals::lists;
@@ -28,14 +31,29 @@ pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Completion<Optio
     let mut text = |id: Option<StrId>| id.map_or_else(|| "".into(), |id| vm.text(id));
     let (library, member) = (text(callee.library), text(callee.member));
     let used = Use { callee, call, library: &library, member: &member };
-    let matches = |names: &str, name| names == "*" || lists(names, name);
-    for row in ROWS.iter().filter(|row| matches(row.libraries, &library) && matches(row.members, &member)) {
+    for row in rows_for(&library).iter().filter(|row| row.members == "*" || lists(row.members, &member)) {
         // A model declines a call that does not have the shape it knows.
         if let Some(result) = apply(vm, &row.model, &used)? {
             return Ok(Some(result));
         }
     }
     Ok(None)
+}
+
+/// The rows that name a library or `*`, in the table's order.
+fn rows_for(library: &str) -> &'static [&'static Row] {
+    static INDEX: LazyLock<FxHashMap<&str, Vec<&Row>>> = LazyLock::new(|| {
+        let names = |row: &Row| row.libraries.split_ascii_whitespace();
+        let mut index: FxHashMap<_, _> = ROWS.iter().flat_map(names).map(|name| (name, Vec::new())).collect();
+        for row in ROWS {
+            match row.libraries {
+                "*" => index.values_mut().for_each(|rows| rows.push(row)),
+                _ => names(row).for_each(|name| index.entry(name).or_default().push(row)),
+            }
+        }
+        index
+    });
+    INDEX.get(library).or_else(|| INDEX.get("*")).map_or(&[], Vec::as_slice)
 }
 
 fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Completion<Option<Value>> {
