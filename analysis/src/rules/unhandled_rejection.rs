@@ -2,7 +2,7 @@
 
 use super::{Evidence, Found, Rule};
 use crate::trace::Observation;
-use crate::{Host, RuleInfo, Severity};
+use crate::{FileKind, Host, RuleInfo, Severity};
 
 pub(super) const RULE: Rule = Rule {
     info: RuleInfo {
@@ -22,7 +22,11 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         };
         Some(Found::new(*at, message))
     };
-    let is_fault =
-        |_, each: &Observation| matches!(*each, Observation::Unhandled { at, .. } if !evidence.is_foreign_global(at));
+    let is_fault = |_, each: &Observation| {
+        let Observation::Unhandled { at, error } = each else { return false };
+        // A fence is often a fragment, whose objects are set up elsewhere.
+        let is_fragment = evidence.request.kind == FileKind::Markdown && evidence.error(error).starts_with("TypeError");
+        !is_fragment && !evidence.is_foreign_global(*at)
+    };
     evidence.certain(is_fault).into_iter().filter_map(found).collect()
 }

@@ -106,6 +106,8 @@ fn fragments_and_declaration_files_are_not_programs() {
         assert_eq!(findings(fragment, FileKind::Mjs).len(), 1);
         assert_eq!(findings(&format!("```js\n{fragment}```\n"), FileKind::Markdown), []);
 
+        assert_eq!(findings("```js\n(async (t) => t.after())({});\n```\n", FileKind::Markdown), []);
+
         let options = options();
         let request = Request::new(declarations, FileKind::Ts, &options);
         let count = |path| analyze(&Request { path: Some(Path::new(path)), ..request }).unwrap().findings.len();
