@@ -14,7 +14,10 @@ impl Vm<'_> {
         }
         if let (Some(member), Value::Unknown(_)) = (callee.member, call.this) {
             let key = Key::Name(member);
-            if matches!(key, name::THEN | name::CATCH | name::FINALLY) {
+            // A `catch` that is given a plain value is some library's own, such as a schema's fallback.
+            let is_lookalike =
+                key == name::CATCH && !self.types_of(call.arg(0)).intersects(Types::FUNCTION | Types::UNDEFINED);
+            if matches!(key, name::THEN | name::CATCH | name::FINALLY) && !is_lookalike {
                 let promise = self.promise_for_unseen(call.this);
                 let method = self.get(promise.into(), key)?;
                 return self.tail_call(method, promise.into(), &call.args, crate::machine::Continuation::Push);
