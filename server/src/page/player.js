@@ -7,6 +7,7 @@ const EMPTY_RUN = {
   steps: [{ line: null, phase: "exit", clock: 0, stack: [], queues: [], printed: 0 }],
   output: [],
   cut: "no run was recorded.",
+  ending: null,
 };
 
 const editor = typeof acquireVsCodeApi === "function" ? acquireVsCodeApi() : undefined;
