@@ -134,6 +134,7 @@ impl Vm<'_> {
     pub(super) fn start_task(&mut self, position: usize) -> Completion<()> {
         let event_loop = &mut self.state.event_loop;
         let task = event_loop.tasks.remove(position);
+        event_loop.turn.resume_drains();
         event_loop.clock.turn();
         event_loop.clock.nesting = 0;
         if task.latest.0.is_none() {

@@ -13,6 +13,8 @@ pub const MS: i64 = 1000;
 const MARGIN: i64 = 5 * MS;
 /// The same, where Node's slow first print falls between the two calls.
 const FIRST_PRINT_MARGIN: i64 = 20 * MS;
+/// A timer this close can fall due while the loop does other work, such as loading one of Node's own modules.
+const TURN_MARGIN: i64 = 8 * MS;
 /// What each link in a chain of timers can add to its lateness.
 const DRIFT: i64 = 1200;
 /// What a turn of the loop can take.
@@ -333,7 +335,7 @@ impl Timers {
 impl Candidate {
     /// Whether it can be due before the nominal time `by`, in a loop that has other work.
     pub fn may_be_due_by(&self, clock: &Clock, by: i64) -> bool {
-        let margin = if self.head.before_first_print && clock.lagging { FIRST_PRINT_MARGIN } else { MARGIN };
+        let margin = if self.head.before_first_print && clock.lagging { FIRST_PRINT_MARGIN } else { TURN_MARGIN };
         let drift = DRIFT * i64::from(clock.links.saturating_sub(self.head.links));
         self.head.era != clock.era || self.head.deadline < by + margin.max(drift) + clock.slack
     }

@@ -109,7 +109,8 @@ impl Vm<'_> {
     pub fn job_threw(&mut self, error: Value) -> Completion<()> {
         let queue = self.current_queue();
         self.report_uncaught(error, false)?;
-        if self.host != Host::Browser && matches!(queue, Queue::Timer | Queue::Immediate | Queue::NextTick) {
+        if self.host != Host::Browser && matches!(queue, Queue::Timer | Queue::Immediate | Queue::NextTick | Queue::Io)
+        {
             self.abandon_drain(queue);
         }
         Ok(())

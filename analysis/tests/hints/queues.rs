@@ -124,3 +124,25 @@ console.log("b");                      //~ never
 "#,
     );
 }
+
+#[test]
+fn a_handled_error_postpones_the_rest_of_the_drain() {
+    check(
+        r#"
+process.on("uncaughtException", () => {});
+setImmediate(() => {
+  setImmediate(() => console.log("next"));    //~ #1 immediate
+  queueMicrotask(() => console.log("micro")); //~ #2 microtask
+  throw 1;
+});
+"#,
+    );
+    check(
+        r#"
+process.on("uncaughtException", () => {});
+require("fs").stat(__filename, () => console.log("stat")); //~ #1~2 io
+process.nextTick(() => { throw 1; });
+process.nextTick(() => console.log("tick"));               //~ #1~2 nextTick
+"#,
+    );
+}

@@ -31,6 +31,8 @@ enum Drain {
     Normal,
     /// An error has cut it short, so the next callback of the phase comes first.
     Abandoned,
+    /// An error has cut it short after a callback, so it waits for any other callback, or for the check phase.
+    Postponed,
     /// Node 10 goes straight on to the next timer of a list, or the next immediate.
     Deferred,
 }
@@ -67,6 +69,10 @@ impl Turn {
         if self.phase != Phase::Check || self.immediates_left == 0 {
             *self = Self::anywhere();
         }
+    }
+
+    pub fn resume_drains(&mut self) {
+        self.drain = Drain::Normal;
     }
 
     pub fn skips_drain(&self) -> bool {
@@ -157,8 +163,8 @@ impl Vm<'_> {
             if progress == Progress::Yielded {
                 return Ok(());
             }
-            // An error in the first drain lets the first timers ahead of what remains.
-            if drain != Drain::Normal && (phase != Phase::Script || !self.is_alive()?) {
+            let waits = drain == Drain::Postponed && phase != Phase::Poll && self.is_alive()?;
+            if drain != Drain::Normal && !waits {
                 self.state.event_loop.turn.drain = Drain::Normal;
                 if phase == Phase::Timers {
                     self.state.event_loop.timers.current = None;
@@ -189,7 +195,8 @@ impl Vm<'_> {
     /// A listener has handled an error that a job from this queue threw.
     pub(in crate::host) fn abandon_drain(&mut self, queue: Queue) {
         let event_loop = &mut self.state.event_loop;
-        event_loop.turn.drain = Drain::Abandoned;
+        let is_batched = matches!(queue, Queue::Timer | Queue::Immediate);
+        event_loop.turn.drain = if is_batched { Drain::Abandoned } else { Drain::Postponed };
         // Node goes back into the check phase, and having finished its batch, takes the next one.
         if queue == Queue::Immediate && event_loop.turn.immediates_left == 0 {
             event_loop.turn.immediates_left = event_loop.immediates.len();

@@ -45,6 +45,9 @@ pub(in crate::report) fn numbers(program: &Program, site: SiteRef, appearance: &
     }
     let list = |slots: &[Slot]| slots.iter().map(Slot::to_string).collect::<Vec<_>>().join(",");
     let is_open = may_print_more(program, site, appearance);
+    if slots.len() > 1 && least == slots.len() && !is_open && slots.iter().all(|slot| *slot == slots[0]) {
+        return format!("#{} ×{least}", slots[0]);
+    }
     if slots.len() <= MAX_LISTED {
         return format!("#{}{}", list(&slots), if is_open { "…" } else { "" });
     }
