@@ -55,14 +55,15 @@ pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, E
     loop {
         (vm.crowding, vm.sketching) = (Crowding { thinning, ..Crowding::default() }, sketching);
         vm.unknowns.common = None;
-        let budget = if sketching { budget.divided(2) } else { budget };
         vm.set_budget(budget);
         if let Some(explored) = search(vm, start, budget)? {
             vm.sketching = false;
             return Ok(explored);
         }
         let is_cheap = vm.budget.segments > budget.segments * 7 / 8;
+        let is_spent = vm.budget.segments < budget.segments / 2 || vm.budget.steps < budget.steps / 2;
         (thinning, sketching) = match thinning {
+            _ if is_spent && vm.crowding.thinned => (Thinning::Forced, true),
             Thinning::Cautious if is_cheap && vm.crowding.thinned && vm.crowding.largest <= 4 => {
                 (Thinning::Never, false)
             }

@@ -19,6 +19,7 @@ pub static TABLES: &[Table] = &[Table::extend(
             Ok((vm.state.event_loop.used_unseen_code || vm.surroundings.shares_globals).into())
         }),
         Member::aware("$unknownOf", 0, unknown_of),
+        Member::aware("$stall", 0, stall),
         // `$plumbing(value)` marks a model's own: an object that stays exact, or a function that cannot escape.
         Member::aware("$plumbing", 0, |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),
         Member::aware("$ownFileSize", 0, own_file_size),
@@ -98,4 +99,14 @@ impl Vm<'_> {
         let (warn, name) = (self.get_named(id::INTRINSICS.into(), "$warnOfDelay")?, self.string(name));
         self.call(warn, Value::Undefined, &[name]).map(drop)
     }
+}
+
+/// `$stall()`: Node is loading a large module of its own, which upsets the timers that are nearly due.
+fn stall(vm: &mut Vm, _: &Call) -> Completion {
+    const LONGEST_STALL: i64 = 200 * crate::host::timers::MS;
+    let event_loop = &mut vm.state.event_loop;
+    if event_loop.timers.iter().next().is_some_and(|next| next.deadline < event_loop.clock.now + LONGEST_STALL) {
+        event_loop.pass_unknown_time();
+    }
+    Ok(Value::Undefined)
 }

@@ -2,6 +2,13 @@
 
 const channelOf = Symbol("channel");
 
+// Node loads its whole fetch implementation to make the first MessageEvent.
+let hasMadeEvent = false;
+function noteEvent() {
+  if (!hasMadeEvent) $stall();
+  hasMadeEvent = true;
+}
+
 class MessagePort {
   #peer;
   #listeners = { message: [], close: [] };
@@ -54,6 +61,7 @@ class MessagePort {
     for (const entry of this.#listeners[type]) {
       if (!this.#listeners[type].includes(entry)) continue;
       if (entry.once) this.#remove(type, entry.listener);
+      if (entry.takesEvent && type === "message") noteEvent();
       try {
         $call(entry.isHandler ? this.#handler : entry.listener, this, entry.takesEvent ? event : data);
       } catch (error) {

@@ -120,7 +120,9 @@ impl EventLoop {
     /// Whether the poll phase returns at once rather than waiting.
     fn has_prompt_work(&self) -> bool {
         let is_for_next_turn = |task: &Task| task.serial.0 > self.turn.start.serial;
-        !self.immediates.is_empty() || self.tasks.iter().any(|task| task.latest.0.is_some() || is_for_next_turn(task))
+        self.turn.skips_drain()
+            || !self.immediates.is_empty()
+            || self.tasks.iter().any(|task| task.latest.0.is_some() || is_for_next_turn(task))
     }
 
     /// The port that the poll phase comes to next, with the position of its message. Ports take turns in the order in
@@ -270,6 +272,9 @@ impl Vm<'_> {
         let is_due = |timer: &Candidate| timer.head.serial <= start.serial && timer.may_be_due_by(clock, start.now);
         candidates.retain(|timer| woke_for_timer || is_due(timer));
         let must_fire = woke_for_timer || (!adrift && candidates.iter().any(|timer| timer.overdue));
+        // Node finishes a list whose timers have all fallen due before it looks at another.
+        let in_same_list = self.state.event_loop.timers.next_in_current_list(clock, start).filter(is_due);
+        let jumps_queue = in_same_list.filter(|next| candidates.iter().all(|timer| timer.list != next.list));
         // With nothing else to run, a later phase would fire the same timers, unless the process ends first.
         if !must_fire && !has_other_work {
             candidates.retain(|timer| !self.timer(timer.head.timer).referenced);
@@ -279,6 +284,7 @@ impl Vm<'_> {
             let usual = options.iter().flatten().take_while(|timer| timer.head.deadline <= start.now + MS).count();
             options.insert(usual, None);
         }
+        options.extend(jumps_queue.map(Some));
         let race = if must_fire { RaceKind::CloseDeadlines } else { RaceKind::TimerDue };
         let Some(answer) = self.choose_job(options.len(), race)? else { return Ok(Progress::Yielded) };
         self.state.event_loop.turn.woke_for_timer = false;
@@ -304,11 +310,12 @@ impl Vm<'_> {
     }
 
     fn run_poll_phase(&mut self) -> Completion<Progress> {
-        let Turn { start, visit, .. } = self.state.event_loop.turn;
+        let Turn { start, visit, drain, .. } = self.state.event_loop.turn;
         // What a callback of this phase starts cannot complete before the next one.
         let is_ready = |task: &Task| task.queue != Queue::Close && task.serial.0 <= start.serial;
         let mut ready = self.leading_tasks(|task| is_ready(task) && port_of(task).is_none())?;
-        let message = self.state.event_loop.next_message();
+        // A port finishes a postponed drain before it delivers.
+        let message = self.state.event_loop.next_message().filter(|_| drain == Drain::Normal);
         match message {
             Some((port, position)) if visit.is_some() => return self.deliver_message(port, position),
             _ => ready.extend(message.map(|message| message.1)),
