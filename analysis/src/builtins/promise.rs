@@ -137,6 +137,10 @@ fn then(vm: &mut Vm, call: &Call) -> Completion {
     let class = vm.species_of(source.into(), id::PROMISE)?;
     let (promise, result) = promise_in(vm, class)?;
     vm.react(source, Handlers::Then { on_fulfilled: call.arg(0), on_rejected: call.arg(1), result });
+    // A library's own `then` may return something with more methods, such as `spread` or `should`.
+    if let (Value::Object(derived), true) = (promise, vm.is_partly_known(call.this) || call.this.is_unknown()) {
+        vm.object_mut(derived).flags |= Flags::PARTIAL;
+    }
     Ok(promise)
 }
 

@@ -5,8 +5,8 @@ use super::crowd::{Pick, Standing};
 use super::drain::Stage;
 use crate::Queue;
 use crate::machine::{
-    Completion, Continuation, Delivery, Incidental, Kind, ObjId, Order, Origin, Outcome, Timing, Types, Unknown, Value,
-    Vm,
+    Completion, Continuation, Delivery, Flags, Incidental, Kind, ObjId, Order, Origin, Outcome, Timing, Types, Unknown,
+    Value, Vm,
 };
 use crate::trace::{Cause, CauseKind, Place, RaceKind};
 
@@ -98,6 +98,7 @@ impl Vm<'_> {
             return known.promise;
         }
         let promise = self.new_promise();
+        self.object_mut(promise).flags |= Flags::PARTIAL;
         self.settle_when_unseen_does(promise, unknown, true);
         promise
     }

@@ -119,3 +119,14 @@ greet();
 "#,
     );
 }
+
+#[test]
+fn a_library_promise_may_have_methods_of_its_own() {
+    check(
+        r#"
+const schema = require("schema");
+schema.text().catch(() => "").parse(1);
+console.log("parsed"); //~ #1 sync
+"#,
+    );
+}

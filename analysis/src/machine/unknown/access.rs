@@ -112,7 +112,7 @@ impl Vm<'_> {
         id.index() < self.realm_size
     }
 
-    pub(in crate::machine) fn is_partly_known(&self, value: Value) -> bool {
+    pub fn is_partly_known(&self, value: Value) -> bool {
         let mut chain = std::iter::successors(value.as_object(), |&id| self.object(id).proto);
         value.as_object().is_some_and(|id| self.object(id).is_vague())
             || chain.any(|id| self.object(id).flags.contains(Flags::PARTIAL))
