@@ -11,9 +11,6 @@ use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
 use crate::trace::{Destination, Edge, Event, FunctionRef, Graph, SiteRef, Stop, StopReason, TimelineTrace};
 use crate::{Error, Span};
 
-/// What all the timelines of one program may cost together.
-const FILE_STEPS: i64 = 60_000_000;
-
 struct Timeline {
     graph: Graph,
     legacy: usize,
@@ -276,7 +273,7 @@ impl Planner<'_, '_> {
         let budget = Budget::for_function(vm.request.options).divided(1 << (self.exhausted / 2).min(7));
         vm.set_budget(budget);
         vm.segment = Segment::default();
-        let prepared = match vm.steps_spent > FILE_STEPS * i64::from(vm.request.options.budget) {
+        let prepared = match vm.steps_spent > Budget::for_program(vm.request.options) {
             true => Err(vm.halt(Halt::Cut(Stop { reason: StopReason::Steps, at: None }))),
             false => entry_state::prepare(vm, &mut self.legacies, code, &instances, timing),
         };

@@ -42,7 +42,7 @@ fn record_run(
     lines: &LineIndex,
     most_steps: usize,
 ) -> Option<RecordedRun> {
-    vm.set_budget(Budget::FUNCTION.times(vm.request.options.budget));
+    vm.set_budget(Budget::for_function(vm.request.options));
     (vm.state, vm.segment) = (start.clone(), Segment { replay, ..Segment::default() });
     vm.step_log = Some(Box::new(StepLog::new(lines.clone(), most_steps)));
     let locale = vm.request.options.locale;

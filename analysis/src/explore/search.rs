@@ -79,6 +79,7 @@ fn is_out_of_hand(vm: &Vm, budget: Budget, halt: Option<&Halt>) -> bool {
     let ran_out = matches!(halt, Some(Halt::Cut(Stop { reason, .. })) if !matches!(reason, StopReason::Unsupported(_)));
     let has_unknowns = vm.state.event_loop.used_unseen_code || vm.crowding.largest > 1;
     !vm.sketching
+        && !vm.request.options.findings_only
         && has_unknowns
         && (forks > budget.segments / 2 || ((ran_out || vm.budget.steps < budget.steps / 2) && forks > 20))
 }

@@ -19,10 +19,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 24 << 20, prints: 20_000, segments: 5_000 };
-    pub const FUNCTION: Self = Self { steps: 3_000_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
+    const TOP_LEVEL: Self = Self { steps: 4_000_000, bytes: 24 << 20, prints: 20_000, segments: 5_000 };
+    const FUNCTION: Self = Self { steps: 3_000_000, bytes: 16 << 20, prints: 5_000, segments: 5_000 };
 
-    pub fn times(self, factor: u32) -> Self {
+    fn times(self, factor: u32) -> Self {
         let factor = i64::from(factor.max(1));
         // Handles are 32 bits wide, and no budget should exhaust a real machine.
         let bytes = (self.bytes * factor).min(2 << 30);
@@ -31,8 +31,13 @@ impl Budget {
 
     /// Pitfalls show early in a run, if at all, so a search for them alone gives up sooner on a thicket of forks.
     pub fn for_top_level(options: &Options) -> Self {
-        let segments = Self::TOP_LEVEL.segments / if options.findings_only { 5 } else { 1 };
+        let segments = Self::TOP_LEVEL.segments / if options.findings_only { 12 } else { 1 };
         Self { segments, ..Self::TOP_LEVEL }.times(options.budget)
+    }
+
+    /// The steps that all the timelines of one program may cost together.
+    pub fn for_program(options: &Options) -> i64 {
+        i64::from(options.budget) * if options.findings_only { 8_000_000 } else { 60_000_000 }
     }
 
     pub fn for_function(options: &Options) -> Self {
