@@ -359,11 +359,7 @@ fn precedes(a: &Candidate, b: &Candidate, rules: Rules) -> bool {
     {
         return false;
     }
-    let margin = match (first.lagging && !second.lagging, second.before_first_print) {
-        (false, _) => MARGIN,
-        (true, true) => FIRST_PRINT_MARGIN,
-        (true, false) => 2 * MARGIN,
-    };
+    let margin = if first.lagging && !second.lagging { FIRST_PRINT_MARGIN } else { MARGIN };
     let drift = DRIFT * i64::from(first.links.saturating_sub(second.links)) + MS;
     (first.era == 0 || first.era == second.era) && a.due + margin.max(drift) <= b.due
 }
