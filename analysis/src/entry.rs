@@ -38,16 +38,21 @@ pub fn hover(request: &Request, offset: u32) -> Result<Option<Hover>, Error> {
     if report::explain(&request, &simulation, offset, &[]).is_none() {
         return Ok(None);
     }
+    // Sloppy code, for one, does not parse as a module.
+    let if_valid = |options: &Options| match around(options) {
+        Err(Error::Syntax { .. }) => Ok(None),
+        result => result,
+    };
     let mut elsewhere = Vec::new();
     if !matches!(request.kind, FileKind::Html | FileKind::Vue) {
         for host in [Host::Node, Host::Browser, Host::Node10].into_iter().filter(|&host| host != simulation.host) {
-            elsewhere.extend(around(&Options { host: Some(host), ..focused.clone() })?);
+            elsewhere.extend(if_valid(&Options { host: Some(host), ..focused.clone() })?);
         }
     }
     if simulation.host == Host::Node {
         let other = if simulation.module_kind == ModuleKind::Module { ModuleKind::Script } else { ModuleKind::Module };
         let options = Options { host: Some(Host::Node), module_kind: Some(other), ..focused.clone() };
-        elsewhere.extend(around(&options)?.filter(|simulation| simulation.module_kind == other));
+        elsewhere.extend(if_valid(&options)?.filter(|simulation| simulation.module_kind == other));
     }
     Ok(report::explain(&request, &simulation, offset, &elsewhere))
 }

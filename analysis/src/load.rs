@@ -82,7 +82,7 @@ pub fn program(request: &Request, program: Program) -> Result<Loaded, Error> {
         has_unseen_scripts: program.has_unseen_scripts,
         surroundings: Surroundings {
             shares_globals,
-            bundled,
+            bundled: bundled || program.has_unseen_scripts,
             declared,
             markup: program.markup,
             setup_script: program.scripts.iter().position(|script| script.vue_setup).map(|unit| unit as u32),

@@ -75,7 +75,7 @@ export const kinds = {
   js: (code) => code,
   ts: (code) => `enum Mode { Fast }\n${code}`,
   tsx: (code) => `export const view = () => <p>{1 as number}</p>;\n${code}`,
-  html: (code) => `<!doctype html><title>Page</title><script>\n${code}</script>`,
+  html: (code) => `<!doctype html><script src="require.js"></script><script>\n${code}</script>`,
   vue: (code) => `<template><p /></template><script setup>\n${code}</script>`,
   md: (code) => `# Title\n\n\`\`\`js\n${code}\`\`\`\n`,
 };

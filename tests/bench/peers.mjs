@@ -50,28 +50,31 @@ async function editing() {
     const lint = typist(ox, `${name}-lint.js`, plant(text), false);
     await ox.diagnostics(lint.uri);
     const typed = typist(ts, `${name}-typed.ts`, plant(text), true);
+    const actions = [
+      async () => {
+        mine.type();
+        assert((await ours.hints(mine.uri, mine.top)).length >= 5);
+      },
+      async () => {
+        lint.type();
+        assert((await ox.diagnostics(lint.uri)).length >= 1);
+      },
+      async () => {
+        typed.type();
+        assert((await ts.request("textDocument/diagnostic", { textDocument: { uri: typed.uri } })).items.length >= 1);
+      },
+    ];
     // The pause lets each server finish its background work, as a typist's would.
-    const [own, linted, checked] = await race(
-      41,
-      [
-        async () => {
-          mine.type();
-          assert((await ours.hints(mine.uri, mine.top)).length >= 5);
-        },
-        async () => {
-          lint.type();
-          assert((await ox.diagnostics(lint.uri)).length >= 1);
-        },
-        async () => {
-          typed.type();
-          assert((await ts.request("textDocument/diagnostic", { textDocument: { uri: typed.uri } })).items.length >= 1);
-        },
-      ],
-      () => sleep(text.length > 1e5 ? 150 : 20),
-    );
+    const [own, linted, checked] = await race(41, actions, () => sleep(text.length > 1e5 ? 150 : 20));
     if (text === snippet) {
       const [node] = await race(15, [() => run([process.execPath, write("snippet.js", text)])]);
-      rows.push(row(`Edit to hints, ${label}`, own, "`node file.js`", node));
+      // Without a pause the cores stay awake, which is most of the difference on so small a file.
+      const [[hurried], [hurriedLint]] = [await race(201, [actions[0]]), await race(201, [actions[1]])];
+      rows.push(
+        row(`Edit to hints, ${label}, back to back`, hurried, "`node file.js`", node),
+        row(`Edit to hints, ${label}, back to back`, hurried, "`oxlint --lsp`", hurriedLint),
+        row(`Edit to hints, ${label}`, own, "`node file.js`", node),
+      );
     }
     rows.push(
       row(`Edit to hints, ${label}`, own, "`oxlint --lsp`", linted),
@@ -84,14 +87,14 @@ async function editing() {
 
 async function wholeProcess() {
   const file = write("snippet.js", snippet);
-  const printing = (command) => () => assert.match(run(command).stdout, /loaded/);
-  // What starting any process from here costs is neither program's.
-  const [ours, node, spawn] = await race(41, [
-    printing([looplens, "order", file]),
-    printing([process.execPath, file]),
-    () => run(["true"]),
-  ]);
-  console.error(`starting \`true\` takes ${figure(spawn)} ms, which both times include`);
+  // A shell starts a process far faster than Node does.
+  const runs = 20;
+  const repeatedly = (command) => () => {
+    const { stdout } = run(["bash", "-c", `for ((i = 0; i < ${runs}; i++)); do "$@"; done`, "bash", ...command]);
+    assert.equal(stdout.match(/loaded/g).length, runs);
+  };
+  const totals = await race(5, [repeatedly([looplens, "order", file]), repeatedly([process.execPath, file])]);
+  const [ours, node] = totals.map((total) => total / runs);
   return [row("`order` on a snippet, whole process", ours, "`node file.js`", node)];
 }
 

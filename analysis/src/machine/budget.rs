@@ -8,6 +8,8 @@ use crate::trace::StopReason;
 
 /// Memory and cancellation are checked once in this many steps.
 const CHECK_INTERVAL: i64 = 20_000;
+/// With a share of what it points to.
+pub(super) const OBJECT_BYTES: i64 = size_of::<Object>() as i64 + 32;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Budget {
@@ -80,7 +82,7 @@ impl Vm<'_> {
 
     #[inline]
     pub(super) fn count_object(&mut self) {
-        self.budget.bytes -= size_of::<Object>() as i64 + 32;
+        self.budget.bytes -= OBJECT_BYTES;
     }
 
     #[cold]

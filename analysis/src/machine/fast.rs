@@ -2,11 +2,13 @@
 //!
 //! Anything else is left, unstarted, for `Vm::step`, which defines what every instruction means.
 
+use super::budget::OBJECT_BYTES;
 use super::call::DEEPEST_CALL;
 use super::iteration::IteratorRecord;
 use super::operator::on_numbers;
 use super::quick::Quick;
-use super::{Attributes, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Property, Slot, Value, Vm, name};
+use super::{Attributes, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Object, Property, Slot, Value, Vm, name};
+use crate::builtins::id;
 use crate::bytecode::UnaryOp;
 
 /// Why the loop has left a frame.
@@ -228,6 +230,17 @@ fn run_frame(frame: &mut Frame, stack: &mut Vec<Value>, heap: &mut Heap, tank: &
                 stack[top - 2] = copy(&stack[top]);
                 stack.truncate(top - 1);
             }
+            Quick::HasElem => {
+                or_slow!(element(heap, &stack[top], &stack[top - 1]));
+                stack[top - 1] = Value::Bool(true);
+                stack.truncate(top);
+            }
+            Quick::Intrinsic(name) => stack.push(or_slow!(read_property(heap, &id::INTRINSICS.into(), name))),
+            Quick::NewObject if !code.built_in => {
+                *bytes -= OBJECT_BYTES;
+                stack.push(heap.alloc(Object::new(Some(id::OBJECT_PROTO), Kind::Plain)).into());
+            }
+            Quick::NewObject => break Exit::Slow,
             Quick::NextOfArray => stack[top] = or_slow!(next_of_array(heap, &stack[top])),
             Quick::Call(argc) => break Exit::Call(argc.into()),
             Quick::Return => break Exit::Return,
@@ -291,7 +304,7 @@ fn read_property(heap: &Heap, object: &Value, key: Key) -> Option<Value> {
 /// Overwrites a plain object's own data property.
 #[inline(always)]
 fn write_property(heap: &mut Heap, object: &Value, key: Key, value: &Value) -> Option<()> {
-    let id = object.as_object().filter(|&id| is_plain(heap, id) && id != crate::builtins::id::GLOBAL)?;
+    let id = object.as_object().filter(|&id| is_plain(heap, id) && id != id::GLOBAL)?;
     let position = heap[id].properties.position(key)?;
     let property = &heap[id].properties.entries()[position].1;
     (matches!(property.slot, Slot::Data(_)) && property.attributes.contains(Attributes::WRITABLE)).then_some(())?;

@@ -15,7 +15,7 @@ use crate::trace::UnitOrigin;
 pub struct Surroundings {
     /// Other code runs in the same global scope, so a name that the file does not declare may exist.
     pub shares_globals: bool,
-    /// A browser script that goes through a bundler, which may supply Node's names.
+    /// A browser script that goes through a bundler, or follows a loader, which may supply Node's names.
     pub bundled: bool,
     /// Something in the program could see an error of unseen code.
     pub handles_errors: bool,

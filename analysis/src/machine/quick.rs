@@ -62,6 +62,10 @@ pub enum Quick {
     InitProp(Key),
     GetElem,
     SetElem,
+    /// `index in array`
+    HasElem,
+    Intrinsic(Key),
+    NewObject,
     NextOfArray,
     Call(u16),
     Return,
@@ -85,6 +89,7 @@ pub fn fuse(ops: &[Op], constants: &[super::Value], keys: &[Key]) -> Box<[Quick]
 fn sequence(ops: &[Op], number: &impl Fn(Op) -> Option<f64>, key: &impl Fn(u32) -> Key) -> Option<Quick> {
     let short = |slot: u32| u16::try_from(slot).ok();
     Some(match *ops {
+        [_, Op::Binary(BinaryOp::In), ..] | [_, _, Op::Binary(BinaryOp::In), ..] => return None,
         [Op::GetLocal(slot), Op::Int(number), Op::Binary(op), Op::JumpIfFalse(target), ..] => {
             Quick::UnlessLocalNumber { op, slot: short(slot)?, number, target }
         }
@@ -125,6 +130,9 @@ fn single(ops: &[Op], number: &impl Fn(Op) -> Option<f64>, key: &impl Fn(u32) ->
         Op::GetCapture(index) => Quick::GetCapture { index, width },
         Op::SetCell(slot) => Quick::SetCell(slot),
         Op::SetCapture(index) => Quick::SetCapture(index),
+        Op::Binary(BinaryOp::In) => Quick::HasElem,
+        Op::Intrinsic(name) => Quick::Intrinsic(key(name)),
+        Op::NewObject => Quick::NewObject,
         Op::Binary(op) => Quick::Binary(op),
         Op::Unary(op) => Quick::Unary(op),
         Op::Jump(target) => Quick::Jump(target),

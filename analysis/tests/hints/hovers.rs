@@ -167,3 +167,8 @@ fn other_code_has_no_hover() {
 fn printed_markup_stays_text() {
     check("console.log('`[a](b)` <img>');\n$0console.log('b');", &["`` `[a](b)` <img> ``"]);
 }
+
+#[test]
+fn code_that_is_no_valid_module_still_has_a_hover() {
+    check("console.$0log(\"\\033\");", &["Print 1 of 1"]);
+}
