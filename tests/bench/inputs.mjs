@@ -115,7 +115,7 @@ export const oversized = {
   "100,000 chained calls": `a${".then(f)".repeat(1e5)}`,
   "1 MB on one line": times(
     14000,
-    (index) => `function f${index}(a,b){return a&&a.x?b(a.y,${index}):[a,b].map(c=>c+1)}`,
+    (index) => `function f${index}(a,b){return a&&a.x?console.log(a.y,${index}):[a,b].map(c=>c+1)}`,
   ).replaceAll("\n", ""),
   "10 MB": handlers(340000),
 };

@@ -60,7 +60,10 @@ pub fn explore_functions(
     };
     let focus = planner.vm.request.options.focus;
     let whole = !focus.map_or(Ok(false), |focus| planner.explore_focus(&all, focus, &graph))?;
-    if whole {
+    let request = planner.vm.request;
+    let may_print = request.text.contains("console") || !planner.vm.imported_files().is_empty();
+    // A hover, whose focus is a point, also explains calls that only schedule.
+    if whole && (may_print || request.options.find_pitfalls || focus.is_some_and(|focus| focus.start == focus.end)) {
         planner.explore_all(&all)?;
     }
     let Planner { vm, timelines, .. } = planner;

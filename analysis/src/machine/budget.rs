@@ -39,7 +39,7 @@ impl Budget {
 
     /// The steps that all the timelines of one program may cost together.
     pub fn for_program(options: &Options) -> i64 {
-        i64::from(options.budget) * if options.findings_only { 8_000_000 } else { 60_000_000 }
+        i64::from(options.budget) * if options.findings_only { 8_000_000 } else { 40_000_000 }
     }
 
     pub fn for_function(options: &Options) -> Self {

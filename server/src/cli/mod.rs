@@ -24,7 +24,16 @@ enum Status {
     Failed = 2,
 }
 
+/// The command runs, and ends the process, on a thread that can analyse. On a snippet, handing work to that thread and
+/// waiting for it to wind down would be a tenth of the whole time.
 pub fn run() -> ExitCode {
+    thread::scope(|scope| match spawn_analysis(scope, run_command) {
+        Ok(command) => command.join().unwrap_or(ExitCode::from(Status::Failed as u8)),
+        Err(failure) => exit_with(Err(failure)),
+    })
+}
+
+fn run_command() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Lsp { .. } => match crate::lsp::run() {
             Ok(code) => return code,
@@ -33,11 +42,15 @@ pub fn run() -> ExitCode {
         Command::Order(args) => order::run(&args),
         Command::Check(args) => check::run(&args),
     };
+    exit_with(outcome)
+}
+
+fn exit_with(outcome: Result<Status, Failure>) -> ! {
     let status = outcome.unwrap_or_else(|failure| {
         failure.report();
         Status::Failed
     });
-    ExitCode::from(status as u8)
+    std::process::exit(status as i32)
 }
 
 /// Starts a thread with the stack that the analysis needs.

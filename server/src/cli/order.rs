@@ -1,14 +1,15 @@
 //! `looplens order`: one file's predicted output.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::{env, thread};
 
 use looplens_analysis::{FileKind, Request, analyze};
 
 use super::args::{OrderArgs, kind_of_named_file};
-use super::{Failure, Status, print_styled, print_with, spawn_analysis};
+use super::{Failure, Status, print_styled, print_with};
 use crate::files::{ReadError, read_stream, real_path};
 use crate::loader::FileLoader;
 use crate::page;
@@ -26,10 +27,7 @@ struct Input {
 
 pub fn run(args: &OrderArgs) -> Result<Status, Failure> {
     let input = read_input(args)?;
-    thread::scope(|scope| {
-        let analysis = spawn_analysis(scope, || predict(args, &input))?;
-        analysis.join().map_err(|_| Failure::panicked(&input.name))?
-    })?;
+    catch_unwind(AssertUnwindSafe(|| predict(args, &input))).map_err(|_| Failure::panicked(&input.name))??;
     Ok(Status::Clean)
 }
 
