@@ -87,14 +87,16 @@ async function editing() {
 
 async function wholeProcess() {
   const file = write("snippet.js", snippet);
-  // A shell starts a process far faster than Node does.
-  const runs = 20;
-  const repeatedly = (command) => () => {
-    const { stdout } = run(["bash", "-c", `for ((i = 0; i < ${runs}; i++)); do "$@"; done`, "bash", ...command]);
-    assert.equal(stdout.match(/loaded/g).length, runs);
-  };
-  const totals = await race(5, [repeatedly([looplens, "order", file]), repeatedly([process.execPath, file])]);
-  const [ours, node] = totals.map((total) => total / runs);
+  const commands = [
+    [looplens, "order", file],
+    [process.execPath, file],
+  ];
+  for (const command of commands) assert.match(run(command).stdout, /loaded/);
+  // Starting a process from Node or a shell would add a large share of looplens's time to both.
+  const report = path.join(scratch, "times.json");
+  const quoted = commands.map((command) => command.map((word) => `'${word}'`).join(" "));
+  run(["hyperfine", "--shell=none", "--warmup=5", "--runs=60", `--export-json=${report}`, ...quoted]);
+  const [ours, node] = JSON.parse(fs.readFileSync(report, "utf8")).results.map((result) => result.median * 1000);
   return [row("`order` on a snippet, whole process", ours, "`node file.js`", node)];
 }
 

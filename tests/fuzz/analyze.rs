@@ -35,7 +35,9 @@ fn check(selector: usize, text: &str) {
     assert!(report.findings.iter().all(|finding| in_text(finding.span)));
     for timeline in &report.timelines {
         let count = timeline.prints.len() as u32;
-        assert!(timeline.prints.iter().all(|print| 1 <= print.first && print.first <= print.last && print.last <= count));
+        assert!(
+            timeline.prints.iter().all(|print| 1 <= print.first && print.first <= print.last && print.last <= count)
+        );
     }
     if let Some(finding) = report.findings.first() {
         let fixes = fixes(&request, finding).expect("the text parsed before");
