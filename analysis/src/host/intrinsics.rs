@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
 use crate::Queue;
-use crate::builtins::{Member, Native, Table, id};
+use crate::builtins::{Member, Table, id};
 use crate::machine::{Abort, Attributes, Call, ClockKind, Completion, Delivery, Flags, Key, Timing, Types, Value, Vm};
 
-const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, 0, run).aware())
+pub(super) const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
+    Member::aware(name, 0, run)
 }
 
 pub static TABLES: &[Table] = &[Table::dictionary(

@@ -15,10 +15,11 @@ pub use data::*;
 pub use recording::*;
 
 use self::program::Program;
-use crate::trace::{Simulation, UnitOrigin};
+use crate::trace::Simulation;
 use crate::{Host, LineIndex, ModuleKind, Request};
 
-/// The timelines and hints of a file, from one simulation for each of its programs. Findings are left to the rules.
+/// The timelines and hints of a file, from one simulation for each of its programs. Findings and imports are left to
+/// the caller.
 pub(crate) fn summarize(request: &Request, simulations: &[Simulation]) -> Report {
     let options = request.options;
     let lines = LineIndex::new(request.text);
@@ -36,17 +37,11 @@ pub(crate) fn summarize(request: &Request, simulations: &[Simulation]) -> Report
         let program = Program::new(request, &lines, simulation);
         report.hints.extend(hints::hints(&program));
         report.timelines.extend(timelines::timelines(program));
-        report.imports.extend(simulation.units.iter().filter_map(|unit| match &unit.origin {
-            UnitOrigin::Imported(path) => Some(path.clone()),
-            UnitOrigin::Own | UnitOrigin::BuiltIn => None,
-        }));
     }
     if simulations.is_empty() {
         report.timelines.push(timelines::empty_top_level());
     }
     report.hints.sort_by_key(|hint| (hint.offset, hint.call));
-    report.imports.sort();
-    report.imports.dedup();
     report
 }
 

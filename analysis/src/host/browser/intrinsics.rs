@@ -1,9 +1,9 @@
 //! The `$` functions through which the browser's models reach the event loop.
 
 use crate::builtins::Member;
+use crate::host::intrinsics::intrinsic;
 use crate::host::intrinsics::queue_named;
 use crate::host::timers::{Delay, MS};
-use crate::host::web::intrinsic;
 use crate::host::{Action, Job, Timer, globals};
 use crate::machine::{Call, Completion, Key, Kind, Origin, Pause, Types, Value, Vm};
 use crate::source::Goal;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::builtins::{Member, id};
 use crate::bytecode::{Site, Unit};
-use crate::host::web::intrinsic;
+use crate::host::intrinsics::intrinsic;
 use crate::machine::{Attributes, Call, Completion, Delivery, Key, Slot, Value, Vm};
 use crate::source::Goal;
 use crate::trace::{Event, LoadedUnit, UnitOrigin};

@@ -1,7 +1,7 @@
 //! Vue 2 and 3: the scheduler, reactivity, and as much of a component as decides the order of its code.
 
 use super::browser::words;
-use super::web::intrinsic;
+use super::intrinsics::intrinsic;
 use super::{Action, Context, Job};
 use crate::builtins::{Hosts, Member, Native, Prelude, Table, id};
 use crate::machine::{Call, Completion, Delivery, Key, ObjId, Value, Vm};

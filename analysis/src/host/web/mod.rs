@@ -1,6 +1,7 @@
 //! The web platform's interfaces that Node shares with browsers.
 
-use crate::builtins::{Hosts, Member, Native, Prelude, Table, id};
+use super::intrinsics::intrinsic;
+use crate::builtins::{Hosts, Member, Prelude, Table, id};
 use crate::machine::{Call, Completion, Value, Vm};
 
 static EVENTS: Prelude = Prelude::new(include_str!("events.js"));
@@ -8,10 +9,6 @@ static ABORT: Prelude = Prelude::new(include_str!("abort.js"));
 static EXCEPTION: Prelude = Prelude::new(include_str!("exception.js"));
 static FETCH: Prelude = Prelude::new(include_str!("fetch.js"));
 static PERFORMANCE: Prelude = Prelude::new(include_str!("performance.js"));
-
-pub(super) const fn intrinsic(name: &'static str, run: fn(&mut Vm, &Call) -> Completion) -> Member {
-    Member::Method(Native::new(name, 0, run).aware())
-}
 
 pub static TABLES: &[Table] = &[
     Table::extend(

@@ -3,7 +3,7 @@
 mod selector;
 
 use crate::builtins::{Member, Prelude, id};
-use crate::host::web::intrinsic;
+use crate::host::intrinsics::intrinsic;
 use crate::machine::{Abort, Call, Completion, Kind, Value, Vm};
 use crate::source::{self, Goal, MarkupElement};
 use crate::{FileKind, Host};
