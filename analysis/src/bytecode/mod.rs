@@ -84,6 +84,12 @@ pub enum FunctionKind {
     DerivedConstructor,
 }
 
+impl FunctionKind {
+    pub fn is_class(self) -> bool {
+        matches!(self, Self::BaseConstructor | Self::DerivedConstructor)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Constant {
     Number(f64),

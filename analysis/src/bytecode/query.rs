@@ -49,6 +49,12 @@ impl Op {
     pub fn leaves_function(self) -> bool {
         matches!(self, Self::Return | Self::Throw | Self::Rethrow | Self::ThrowError { .. })
     }
+
+    /// Where control can go from this instruction at `pc`, other than to a handler.
+    pub fn successors(self, pc: u32) -> impl Iterator<Item = u32> {
+        let falls_through = !self.leaves_function() && !matches!(self, Self::Jump(_));
+        self.target().into_iter().chain(falls_through.then_some(pc + 1))
+    }
 }
 
 impl Function {
@@ -149,8 +155,7 @@ impl Function {
             if (op.is_call() || returns_value) && !own.contains(self.span_at(next)) {
                 return Some(self.span_at(next));
             }
-            pending.extend(op.target());
-            pending.extend((!op.leaves_function() && !matches!(op, Op::Jump(_))).then_some(next + 1));
+            pending.extend(op.successors(next));
         }
         None
     }

@@ -6,7 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::search::Remains;
+use crate::Host;
 use crate::builtins::id;
+use crate::bytecode::Op;
 use crate::host::{Action, Context, EventLoop, Job};
 use crate::machine::{
     Attributes, Cell, Closure, CodeId, Completion, Flags, Heap, Key, Kind, ObjId, Reference, Sharing, Slot, State,
@@ -176,7 +178,7 @@ fn receiver_of(vm: &mut Vm, function: ObjId) -> Completion {
 /// The prototype that a plain function was assigned to, as in `Cart.prototype.add = function () {…}`.
 fn owner_of(vm: &Vm, function: ObjId) -> Option<ObjId> {
     let closure = vm.closure(function)?;
-    let uses_this = vm.program.function(closure.code).ops.contains(&crate::bytecode::Op::This);
+    let uses_this = vm.program.function(closure.code).ops.contains(&Op::This);
     let holds = |id: &ObjId| {
         let mut entries = vm.object(*id).properties.entries().iter();
         entries.any(|entry| matches!(entry.1.slot, Slot::Data(value) if value == function.into()))
@@ -226,13 +228,8 @@ fn reconcile_cells(heap: &mut Heap, id: ObjId, other_heap: &Heap, other: ObjId, 
 }
 
 /// The names of an object's public properties. Private ones have a different key in each run.
-fn keys(heap: &Heap, id: ObjId) -> impl Iterator<Item = crate::machine::Key> {
-    heap[id]
-        .properties
-        .entries()
-        .iter()
-        .map(|entry| entry.0)
-        .filter(|key| !matches!(key, crate::machine::Key::Symbol(_)))
+fn keys(heap: &Heap, id: ObjId) -> impl Iterator<Item = Key> {
+    heap[id].properties.entries().iter().map(|entry| entry.0).filter(|key| !matches!(key, Key::Symbol(_)))
 }
 
 fn reconcile_closures(heap: &mut Heap, id: ObjId, other_heap: &Heap, other: ObjId, depth: u32) {
@@ -300,9 +297,8 @@ fn open_mutable_state(vm: &mut Vm) {
 
 /// Whether the program has kept data of its own on a DOM node, as in `button.clicks = 0`.
 fn has_added_properties(vm: &Vm, model: ObjId) -> bool {
-    let mut chain = std::iter::successors(vm.object(model).proto, |&id| vm.object(id).proto);
-    vm.host == crate::Host::Browser
-        && chain.any(|id| vm.object(id).flags.contains(Flags::PARTIAL))
+    vm.host == Host::Browser
+        && vm.object(model).proto.is_some_and(|proto| vm.inherits_from_partial(proto))
         && vm.object(model).properties.entries().iter().any(|entry| matches!(entry.0, Key::Name(_)))
 }
 

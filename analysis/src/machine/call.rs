@@ -1,27 +1,16 @@
 //! Calls: from instructions, which push a frame, and from Rust, which waits for the result.
 
-use std::rc::Rc;
-
 use smallvec::SmallVec;
 
-use super::unknown::Level;
-use super::{
-    Abort, Attributes, Code, Completion, Continuation, Flags, Frame, Key, Kind, ObjId, Origin, Outcome, Types, Unknown,
-    Value, Vm, name,
-};
+use super::{Abort, Completion, Continuation, Key, Kind, ObjId, Outcome, Value, Vm, name};
 use crate::builtins::{Effect, Native, id, proxy};
 use crate::bytecode::{ErrorKind, FunctionKind, ResumeMode};
 use crate::trace::StopReason;
 
-/// A little under what V8's stack holds, so that no program runs here that would overflow there.
-pub const DEEPEST_CALL: usize = 7_000;
 /// Calls from Rust use the real stack.
 const DEEPEST_NESTING: u32 = 400;
 /// So do built-ins that tail-call each other, as in `call.call.call…`.
 const LONGEST_TAIL: u32 = 8;
-
-/// Enough to fill the parameters of any function.
-const UNKNOWN_ARGUMENTS: usize = 12;
 
 /// What a built-in function receives.
 pub struct Call {
@@ -48,42 +37,6 @@ pub(super) enum Tail {
 }
 
 impl Vm<'_> {
-    pub fn is_callable(&self, value: Value) -> bool {
-        value.as_object().is_some_and(|id| self.object(id).is_callable())
-    }
-
-    /// Fails on a known value that is not a function. An unknown one passes: calling it runs unseen code.
-    pub fn require_callable(&mut self, value: Value) -> Completion {
-        if value.is_unknown() || self.is_callable(value) { Ok(value) } else { Err(self.type_error()) }
-    }
-
-    pub fn is_constructor(&self, value: Value) -> bool {
-        match self.kind_of(value) {
-            Some(Kind::Closure(closure)) => {
-                let function = self.program.function(closure.code);
-                match function.kind {
-                    FunctionKind::Plain => !function.is_async && !function.is_generator,
-                    kind => matches!(kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor),
-                }
-            }
-            Some(Kind::Native { native, .. }) => native.constructs,
-            Some(Kind::Bound(bound)) => self.is_constructor(bound.target.into()),
-            Some(Kind::Proxy { target, .. }) => self.is_constructor((*target).into()),
-            _ => false,
-        }
-    }
-
-    pub fn new_native(&mut self, native: &'static Native, data: Value) -> ObjId {
-        self.new_function(id::FUNCTION_PROTO, Kind::Native { native, data })
-    }
-
-    #[inline]
-    pub fn new_function(&mut self, proto: ObjId, kind: Kind) -> ObjId {
-        self.count_object();
-        let object = super::Object { flags: Flags::UNFURNISHED, ..super::Object::new(Some(proto), kind) };
-        self.state.heap.alloc(object)
-    }
-
     pub fn call(&mut self, callee: Value, this: Value, args: &[Value]) -> Completion {
         self.nested(|vm| vm.start_call(callee, this, args, Continuation::Push))
     }
@@ -150,54 +103,6 @@ impl Vm<'_> {
         self.begin_call(args.len(), then)
     }
 
-    /// Starts a call with any number of unknown arguments of these types. A class is constructed.
-    pub fn start_unseen_call(
-        &mut self,
-        function: ObjId,
-        this: Value,
-        types: Types,
-        then: Continuation,
-    ) -> Completion<()> {
-        let code = self.closure(function).map(|closure| closure.code).map(|code| self.code(code));
-        let count = code.as_ref().map_or(UNKNOWN_ARGUMENTS, |code| code.params as usize);
-        let library = self.code_behind(function).and_then(|code| self.handovers.notes.get(&code)?.library);
-        let argument = Unknown { types, origin: Origin::Fresh, library, member: None };
-        let args: Vec<Value> = (0..count).map(|_| self.described(argument)).collect();
-        self.argument_count_unknown = true;
-        let started = if code.is_some_and(|code| is_class(&code)) {
-            self.state.stack.extend([function.into(), Value::from(function)].iter().chain(&args));
-            self.begin_construct(count).map(|()| self.frame_mut().then = then)
-        } else {
-            self.start_call(function.into(), this, &args, then)
-        };
-        self.argument_count_unknown = false;
-        started
-    }
-
-    pub fn call_as_unseen_code(&mut self, function: ObjId, this: Value) -> Completion<()> {
-        let types = Types::ANY | Types::NOT_THENABLE;
-        self.nested(|vm| vm.start_unseen_call(function, this, types, Continuation::Unseen)).map(drop)
-    }
-
-    /// The arguments that a list spreads to. Where its length is unknown, the next call is told so.
-    pub fn spread_arguments(&mut self, list: Value) -> Completion<Vec<Value>> {
-        let mut args = match list.as_object().map(|list| self.object(list)) {
-            Some(object) if !object.is_vague() => return self.to_list(list),
-            Some(super::Object { kind: Kind::Array(items), flags, .. }) if !flags.contains(Flags::OPEN) => {
-                items.clone()
-            }
-            None if !list.is_unknown() => return Err(self.type_error()),
-            _ => Vec::new(),
-        };
-        let certain = args.iter().take_while(|arg| !arg.is_unknown()).count();
-        for lost in args.split_off(certain) {
-            self.lose_track(lost)?;
-        }
-        args.extend((0..UNKNOWN_ARGUMENTS).map(|_| self.unknown(Types::ANY)));
-        self.argument_count_unknown = true;
-        Ok(args)
-    }
-
     /// Calls the function that lies on the stack under `this` and `argc` arguments.
     pub(super) fn begin_call(&mut self, argc: usize, then: Continuation) -> Completion<()> {
         let base = self.state.stack.len() - argc;
@@ -213,7 +118,7 @@ impl Vm<'_> {
         let result = match &self.object(callee).kind {
             Kind::Closure(closure) => {
                 let code = self.code(closure.code);
-                if !code.simple_call && is_class(&code) {
+                if !code.simple_call && code.function().kind.is_class() {
                     self.state.stack.truncate(base - 2);
                     let name = &code.function().name;
                     let abort = self
@@ -321,7 +226,7 @@ impl Vm<'_> {
         Ok(self.state.stack.len() - base)
     }
 
-    fn pop_call(&mut self, callee: ObjId, argc: usize, new_target: Option<ObjId>) -> Call {
+    pub(super) fn pop_call(&mut self, callee: ObjId, argc: usize, new_target: Option<ObjId>) -> Call {
         let stack = &mut self.state.stack;
         let base = stack.len() - argc;
         let call = Call { callee, this: stack[base - 1], args: SmallVec::from_slice(&stack[base..]), new_target };
@@ -365,75 +270,4 @@ impl Vm<'_> {
         let abort = self.type_error();
         self.deliver(then, Err(abort))
     }
-
-    fn enter(
-        &mut self,
-        code: Rc<Code>,
-        callee: ObjId,
-        argc: usize,
-        new_target: Option<ObjId>,
-        then: Continuation,
-    ) -> Completion<()> {
-        if self.state.frames.len() >= DEEPEST_CALL {
-            return Err(self.stop(StopReason::CallDepth));
-        }
-        self.charge(code.slots as usize)?;
-        let base = self.state.stack.len() - argc;
-        let mut doubts = None;
-        if self.is_steered() {
-            let Level::Simulated(level) = self.level_of_call(&code, callee, base)? else {
-                let call = self.pop_call(callee, argc, new_target);
-                let result = self.skip_recursive_call(&call);
-                return self.deliver(then, result);
-            };
-            doubts = Some(level);
-        }
-        let mut extras = SmallVec::<[(u32, Value); 2]>::new();
-        if !code.simple_call {
-            let function = code.function();
-            if let Some(slot) = function.arguments_slot {
-                extras.push((slot, self.new_arguments(callee, base, function.strict).into()));
-            }
-            if let Some(slot) = function.rest_slot {
-                let rest = self.state.stack.get(base + code.params as usize..).unwrap_or_default().to_vec();
-                extras.push((slot, self.new_array(rest).into()));
-            }
-        }
-        if std::mem::take(&mut self.argument_count_unknown) {
-            for list in extras.iter().filter_map(|extra| extra.1.as_object()) {
-                self.open(list)?;
-            }
-        }
-        let stack = &mut self.state.stack;
-        stack.truncate(base + code.params as usize);
-        stack.resize(base + code.slots as usize, Value::Undefined);
-        for (slot, value) in extras {
-            stack[base + slot as usize] = value;
-        }
-        let frame = Frame { code, pc: 0, base: base as u32, callee, new_target, coroutine: None, then, doubts };
-        self.state.frames.push(frame);
-        Ok(())
-    }
-
-    fn new_arguments(&mut self, callee: ObjId, base: usize, strict: bool) -> ObjId {
-        let arguments = self.alloc(Some(id::OBJECT_PROTO), Kind::Arguments);
-        let count = self.state.stack.len() - base;
-        for index in 0..count {
-            self.put(arguments, Key::Index(index as u32), self.state.stack[base + index]);
-        }
-        self.put_with(arguments, name::LENGTH, count.into(), Attributes::HIDDEN);
-        self.put_with(arguments, Key::Symbol(id::SYMBOL_ITERATOR), id::ARRAY_VALUES.into(), Attributes::HIDDEN);
-        if strict {
-            let slot = super::Slot::Accessor { get: Some(id::THROW_TYPE_ERROR), set: Some(id::THROW_TYPE_ERROR) };
-            let poisoned = super::Property { slot, attributes: Attributes::empty() };
-            self.object_mut(arguments).properties.insert(name::CALLEE, poisoned);
-        } else {
-            self.put_with(arguments, name::CALLEE, callee.into(), Attributes::HIDDEN);
-        }
-        arguments
-    }
-}
-
-fn is_class(code: &Code) -> bool {
-    matches!(code.function().kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
 }

@@ -1,102 +1,10 @@
-//! Functions, methods, classes and private names.
+//! The instructions that build classes and the methods of object literals, and those for `super`.
 
-use super::{
-    Abort, Attributes, Closure, Code, Completion, Continuation, Descriptor, Flags, Key, Kind, ObjId, Property, Slot,
-    Value, Vm, name,
-};
+use super::{Abort, Attributes, Code, Completion, Continuation, Descriptor, Flags, Key, Kind, ObjId, Value, Vm, name};
 use crate::builtins::id;
-use crate::bytecode::{CaptureSource, ErrorKind, FunctionKind, MethodKind, Op};
-use crate::trace::FunctionRef;
+use crate::bytecode::{ErrorKind, MethodKind, Op};
 
 impl Vm<'_> {
-    pub(super) fn new_closure(&mut self, creator: &Code, index: u32, base: usize) -> Completion<ObjId> {
-        let captures = (creator.unit.functions[index as usize].captures.iter())
-            .map(|capture| match capture.from {
-                CaptureSource::Slot(slot) => Self::made(self.state.stack[base + slot as usize]),
-                CaptureSource::Capture(index) => self.capture(index),
-            })
-            .collect::<Completion<_>>()?;
-        self.state.made_closure |= !creator.built_in;
-        let code = self.program.code_id(FunctionRef { unit: creator.at.unit, index });
-        Ok(self.new_function_from(Closure { code, captures, home: None, field_initializer: None }))
-    }
-
-    pub fn new_function_from(&mut self, closure: Closure) -> ObjId {
-        let function = self.program.function(closure.code);
-        let proto = match (function.is_async, function.is_generator) {
-            (false, false) => id::FUNCTION_PROTO,
-            (true, false) => id::ASYNC_FUNCTION_PROTO,
-            (false, true) => id::GENERATOR_FUNCTION_PROTO,
-            (true, true) => id::ASYNC_GENERATOR_FUNCTION_PROTO,
-        };
-        self.new_function(proto, Kind::Closure(closure))
-    }
-
-    /// Gives a function the properties that it is born with, which few programs look at.
-    #[inline]
-    pub fn furnish(&mut self, function: ObjId) {
-        if self.object(function).flags.contains(Flags::UNFURNISHED) {
-            self.add_function_properties(function);
-        }
-    }
-
-    fn add_function_properties(&mut self, id: ObjId) {
-        self.object_mut(id).flags -= Flags::UNFURNISHED;
-        let (length, title, prototype_parent) = match &self.state.heap[id].kind {
-            Kind::Closure(closure) => {
-                let function = self.program.function(closure.code);
-                let parent = match (function.is_async, function.is_generator) {
-                    (false, true) => Some(id::GENERATOR_PROTO),
-                    (true, true) => Some(id::ASYNC_GENERATOR_PROTO),
-                    (is_async, false) => {
-                        (!is_async && function.kind == FunctionKind::Plain).then_some(id::OBJECT_PROTO)
-                    }
-                };
-                (function.length, self.strings.intern(&function.name), parent)
-            }
-            Kind::Native { native, .. } => (native.length.into(), self.strings.intern(native.name), None),
-            Kind::Resolver(_) => (1, name::EMPTY_STRING, None),
-            _ => (0, name::EMPTY_STRING, None),
-        };
-        self.put_with(id, name::LENGTH, f64::from(length).into(), Attributes::CONFIGURABLE);
-        self.put_with(id, name::NAME, Value::String(title), Attributes::CONFIGURABLE);
-        if let Some(parent) = prototype_parent {
-            let prototype = self.alloc(Some(parent), Kind::Plain);
-            if parent == id::OBJECT_PROTO {
-                self.put_with(prototype, name::CONSTRUCTOR, id.into(), Attributes::HIDDEN);
-            }
-            self.put_with(id, name::PROTOTYPE, prototype.into(), Attributes::WRITABLE);
-        }
-    }
-
-    pub fn closure(&self, function: ObjId) -> Option<&Closure> {
-        if let Kind::Closure(closure) = &self.object(function).kind { Some(closure) } else { None }
-    }
-
-    fn closure_mut(&mut self, function: Value) -> Completion<&mut Closure> {
-        match &mut self.object_mut(Self::made(function)?).kind {
-            Kind::Closure(closure) => Ok(closure),
-            _ => Err(Abort::Unknown),
-        }
-    }
-
-    pub(super) fn home_object(&self) -> Value {
-        self.closure(self.frame().callee).and_then(|closure| closure.home).map_or(Value::Undefined, Value::Object)
-    }
-
-    fn rename(&mut self, function: ObjId, prefix: &str, key: Key) {
-        let title = format!("{prefix}{}", self.key_text(key));
-        if self.closure(function).is_some_and(|closure| self.program.function(closure.code).name == *title) {
-            return;
-        }
-        self.furnish(function);
-        let untouched = |property: &Property| matches!(property.slot, Slot::Data(Value::String(_)));
-        if self.object(function).properties.get(name::NAME).is_some_and(untouched) {
-            let title = self.string(&title);
-            self.put_with(function, name::NAME, title, Attributes::CONFIGURABLE);
-        }
-    }
-
     pub(super) fn step_class(&mut self, op: Op, code: &Code) -> Completion<()> {
         match op {
             Op::InitElem => {
@@ -255,52 +163,5 @@ impl Vm<'_> {
         self.put_with(prototype, name::CONSTRUCTOR, constructor, Attributes::HIDDEN);
         self.state.stack.extend([constructor, prototype.into()]);
         Ok(())
-    }
-
-    /// A private field of a class in built-in JavaScript, which unseen code cannot reach.
-    pub fn is_model_state(&self, key: Key) -> bool {
-        matches!(key, Key::Symbol(symbol) if self.object(symbol).flags.contains(Flags::INTERNAL))
-    }
-
-    fn access_private(&mut self, op: Op) -> Completion {
-        let written = (op == Op::SetPrivate).then(|| self.pop());
-        let [mut target, mut name] = self.take();
-        if op == Op::HasPrivate {
-            std::mem::swap(&mut target, &mut name);
-        }
-        let key = match (self.to_key(name), written) {
-            (Err(Abort::Unknown), Some(value)) => return self.set_unknown_key(target, name, value).map(|()| value),
-            (Err(Abort::Unknown), None) => return self.get_unknown_key(target),
-            (key, _) => key?,
-        };
-        let object = match (target, written) {
-            (Value::Object(object), _) => object,
-            (Value::Unknown(_), Some(value)) => return self.set(target, key, value).map(|()| value),
-            (Value::Unknown(_), None) => return self.get(target, key),
-            _ => return Err(self.type_error()),
-        };
-        let property = self.object(object).properties.get(key).copied();
-        let is_data = property.is_none_or(|property| property.attributes.contains(Attributes::WRITABLE));
-        if self.object(object).is_vague() && is_data && (property.is_none() || !self.is_model_state(key)) {
-            return match written {
-                Some(value) => self.set_on_vague(object, key, value).map(|()| value),
-                None => self.get(target, key),
-            };
-        }
-        match (property, written) {
-            _ if op == Op::HasPrivate => Ok(property.is_some().into()),
-            (Some(Property { slot: Slot::Data(value), .. }), None) => Ok(value),
-            (Some(Property { slot: Slot::Accessor { get: Some(getter), .. }, .. }), None) => {
-                self.call(getter.into(), target, &[])
-            }
-            (Some(Property { slot: Slot::Accessor { set: Some(setter), .. }, .. }), Some(value)) => {
-                self.call(setter.into(), target, &[value]).map(|_| value)
-            }
-            (Some(_), Some(value)) if is_data => {
-                self.put(object, key, value);
-                Ok(value)
-            }
-            _ => Err(self.type_error()),
-        }
     }
 }

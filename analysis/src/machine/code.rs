@@ -9,7 +9,7 @@ use super::observe::Watch;
 use super::quick::{self, Quick};
 use super::{BigId, Key, Sharing, Value, Vm};
 use crate::Span;
-use crate::bytecode::{BindingKind, Constant, Function, FunctionKind, Op, Site, Unit, Usage};
+use crate::bytecode::{BindingKind, Constant, Function, Op, Site, Unit, Usage};
 use crate::trace::{FunctionRef, LoadedUnit, Place, SiteRef, UnitOrigin};
 
 /// Numbers the functions of all loaded units.
@@ -162,7 +162,6 @@ impl Vm<'_> {
         let keys: Box<[Key]> = (constants.iter())
             .map(|constant| if let Value::String(text) = constant { self.strings.key(*text) } else { Key::Index(0) })
             .collect();
-        let is_class = matches!(function.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor);
         let watch = self.plan_watch(at);
         let blanked = watch.as_ref().map(|watch| watch.blank(&function.ops));
         let code = Rc::new(Code {
@@ -176,7 +175,7 @@ impl Vm<'_> {
             built_in,
             strict: function.strict,
             is_async: function.is_async,
-            simple_call: !is_class && function.rest_slot.is_none() && function.arguments_slot.is_none(),
+            simple_call: !function.kind.is_class() && function.rest_slot.is_none() && function.arguments_slot.is_none(),
             unit: unit.clone(),
             watch,
             liveness: OnceCell::new(),

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::call::{DEEPEST_CALL, Tail};
+use super::call::Tail;
+use super::enter::DEEPEST_CALL;
 use super::{Abort, Completion, Continuation, Frame, Handlers, Kind, ObjId, Outcome, Types, Value, Vm, name};
 use crate::Host;
 use crate::builtins::id;

@@ -1,6 +1,6 @@
 //! Making, throwing and catching errors.
 
-use super::{Abort, Attributes, Completion, Kind, ObjId, Slot, Types, Value, Vm, name};
+use super::{Abort, Attributes, Completion, Kind, ObjId, Types, Value, Vm, name};
 use crate::Host;
 use crate::builtins::id;
 use crate::bytecode::ErrorKind;
@@ -67,12 +67,9 @@ impl Vm<'_> {
                 _ => self.to_text(error).ok().map(|text| text.to_string()),
             };
         };
-        let [title, message] = [name::NAME, name::MESSAGE].map(|key| {
-            let mut chain = std::iter::successors(Some(object), |&id| self.object(id).proto);
-            match chain.find_map(|id| self.object(id).properties.get(key))?.slot {
-                Slot::Data(Value::String(text)) => Some(self.text(text)).filter(|text| !text.is_empty()),
-                _ => None,
-            }
+        let [title, message] = [name::NAME, name::MESSAGE].map(|key| match self.inherited_data(object, key)? {
+            Value::String(text) => Some(self.text(text)).filter(|text| !text.is_empty()),
+            _ => None,
         });
         match (title, message) {
             (Some(title), Some(message)) => Some(format!("{title}: {message}")),

@@ -3,7 +3,7 @@
 //! Anything else is left, unstarted, for `Vm::step`, which defines what every instruction means.
 
 use super::budget::OBJECT_BYTES;
-use super::call::DEEPEST_CALL;
+use super::enter::DEEPEST_CALL;
 use super::iteration::IteratorRecord;
 use super::operator::on_numbers;
 use super::quick::Quick;

@@ -55,15 +55,10 @@ impl Code {
         while std::mem::take(&mut changed) {
             for (pc, &op) in ops.iter().enumerate().rev() {
                 row.fill(0);
-                let (falls_through, target) = successors(op);
                 let add = |row: &mut [u64], from: usize| {
                     row.iter_mut().zip(&rows[from * words..]).for_each(|(word, other)| *word |= other);
                 };
-                falls_through
-                    .then_some(pc + 1)
-                    .into_iter()
-                    .chain(target.map(|to| to as usize))
-                    .for_each(|to| add(&mut row, to));
+                op.successors(pc as u32).for_each(|to| add(&mut row, to as usize));
                 if let Op::SetLocal(slot) = op {
                     row[slot as usize / 64] &= !(1 << (slot % 64));
                 }
@@ -96,11 +91,4 @@ impl Code {
             _ => {}
         }
     }
-}
-
-/// Whether control can reach the next instruction, and where else it can go.
-fn successors(mut op: Op) -> (bool, Option<u32>) {
-    let ends =
-        matches!(op, Op::Jump(_) | Op::Return | Op::Throw | Op::Rethrow | Op::ThrowError { .. } | Op::Unsupported(_));
-    (!ends, op.target_mut().copied())
 }

@@ -8,8 +8,11 @@ mod code;
 mod convert;
 mod coroutine;
 mod descriptor;
+mod enter;
 mod error;
+mod examine;
 mod fast;
+mod function;
 mod global;
 mod heap;
 mod instruction;
@@ -20,6 +23,7 @@ pub mod name;
 mod object;
 mod observe;
 mod operator;
+mod private;
 mod promise;
 mod property;
 mod quick;
@@ -179,11 +183,6 @@ impl<'a> Vm<'a> {
     #[inline]
     pub fn object_mut(&mut self, id: ObjId) -> &mut Object {
         self.state.heap.get_mut(id)
-    }
-
-    /// The kind of a value that is an object.
-    pub fn kind_of(&self, value: Value) -> Option<&Kind> {
-        value.as_object().map(|id| &self.object(id).kind)
     }
 
     #[inline]

@@ -195,6 +195,13 @@ pub enum Slot {
     Unmodelled,
 }
 
+impl Slot {
+    #[inline]
+    pub fn data(self) -> Option<Value> {
+        if let Self::Data(value) = self { Some(value) } else { None }
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Attributes: u8 {

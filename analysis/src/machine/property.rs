@@ -284,8 +284,4 @@ impl Vm<'_> {
             Err(abort) => Err(abort),
         }
     }
-
-    pub fn is_private(&self, key: Key) -> bool {
-        matches!(key, Key::Symbol(symbol) if matches!(self.object(symbol).kind, Kind::Symbol { private: true, .. }))
-    }
 }

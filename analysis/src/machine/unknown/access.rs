@@ -3,7 +3,7 @@
 use super::{Origin, Types, Unknown};
 use crate::builtins::{self, id};
 use crate::machine::{
-    Attributes, Completion, Flags, Key, Kind, ObjId, Property, Slot, StrId, UnknownId, Value, Vm, name,
+    Attributes, Cell, Completion, Flags, Key, Kind, ObjId, Property, Slot, StrId, UnknownId, Value, Vm, name,
 };
 
 impl Vm<'_> {
@@ -52,7 +52,7 @@ impl Vm<'_> {
         let types = if is_length { Types::NUMBER } else { Types::ANY };
         // What a variable held last says which library's rules apply to it.
         let library = match self.object(holder).kind {
-            Kind::Cell(crate::machine::Cell { value: Value::Unknown(last), .. }) => self.unknowns.get(last).library,
+            Kind::Cell(Cell { value: Value::Unknown(last), .. }) => self.unknowns.get(last).library,
             _ => None,
         };
         self.member_of(holder.into(), key, self.state.knowledge.epoch, types, library)
@@ -96,26 +96,6 @@ impl Vm<'_> {
             },
         }
         Ok(Some(self.read_volatile(holder, key)))
-    }
-
-    /// Whether a value is a function, or has methods that somebody wrote. An open object keeps such fields.
-    pub fn has_behaviour(&self, value: Value) -> bool {
-        let Some(object) = value.as_object().map(|id| self.object(id)) else { return false };
-        let is_method = |entry: &(Key, Property)| matches!(entry.1.slot, Slot::Data(value) if self.is_callable(value));
-        object.is_callable()
-            || object.proto.is_some_and(|proto| !self.is_built_in(proto))
-            || object.properties.entries().iter().any(is_method)
-    }
-
-    /// Whether an object is part of the realm.
-    pub fn is_built_in(&self, id: ObjId) -> bool {
-        id.index() < self.realm_size
-    }
-
-    pub fn is_partly_known(&self, value: Value) -> bool {
-        let mut chain = std::iter::successors(value.as_object(), |&id| self.object(id).proto);
-        value.as_object().is_some_and(|id| self.object(id).is_vague())
-            || chain.any(|id| self.object(id).flags.contains(Flags::PARTIAL))
     }
 
     pub(in crate::machine) fn set_on_vague(&mut self, object: ObjId, key: Key, value: Value) -> Completion<()> {

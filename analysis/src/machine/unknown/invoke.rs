@@ -3,7 +3,7 @@
 use super::{Delivery, Origin, Timing, Types, Unknown};
 use crate::builtins::{self, Effect, Native, id};
 use crate::host::library;
-use crate::machine::{Call, Completion, Flags, Halt, Key, Kind, Outcome, UnknownId, Value, Vm, name};
+use crate::machine::{Call, Completion, Continuation, Flags, Halt, Key, Kind, Outcome, UnknownId, Value, Vm, name};
 
 impl Vm<'_> {
     pub(in crate::machine) fn call_unknown(&mut self, id: UnknownId, call: &Call) -> Completion {
@@ -20,12 +20,12 @@ impl Vm<'_> {
             if matches!(key, name::THEN | name::CATCH | name::FINALLY) && !is_lookalike {
                 let promise = self.promise_for_unseen(call.this);
                 let method = self.get(promise.into(), key)?;
-                return self.tail_call(method, promise.into(), &call.args, crate::machine::Continuation::Push);
+                return self.tail_call(method, promise.into(), &call.args, Continuation::Push);
             }
             if call.args.first().is_some_and(|&callback| self.is_callable(callback))
                 && let Some(method) = builtins::vague_array_method(self, key)?
             {
-                return self.tail_call(method, call.this, &call.args, crate::machine::Continuation::Push);
+                return self.tail_call(method, call.this, &call.args, Continuation::Push);
             }
         }
         let given_objects = call.args.iter().chain([&call.this]).any(|arg| matches!(arg, Value::Object(_)));
@@ -150,7 +150,7 @@ impl Vm<'_> {
         match outcome {
             Outcome::Fulfilled(Value::Object(generator)) if self.coroutine(generator).is_some() => {
                 let consume = self.get_named(id::INTRINSICS.into(), "$consume")?;
-                self.start_call(consume, Value::Undefined, &[generator.into()], crate::machine::Continuation::Unseen)
+                self.start_call(consume, Value::Undefined, &[generator.into()], Continuation::Unseen)
             }
             Outcome::Fulfilled(value) => {
                 // Only a returned function is likely to be called at once; an instance's methods are occasions apart.

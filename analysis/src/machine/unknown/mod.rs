@@ -1,11 +1,14 @@
 //! Values that cannot be known without running unseen code, and what the machine does with them.
 
 mod access;
+mod arguments;
 mod clock;
 mod escape;
 mod failure;
+mod handover;
 mod invoke;
 mod long_loop;
+mod reach;
 mod recursion;
 mod repeat;
 mod sketch;
@@ -14,7 +17,7 @@ mod test;
 use std::collections::hash_map::Entry;
 
 pub use clock::{ClockKind, Reading};
-pub use escape::{Delivery, Handovers, Note, Order, Timing};
+pub use handover::{Delivery, Handovers, Note, Order, Timing};
 pub(super) use recursion::Level;
 pub use repeat::LoopState;
 use rustc_hash::FxHashMap;

@@ -59,10 +59,8 @@ impl Vm<'_> {
             true => (0, 0),
             false => (self.levels_on_stack(code).count(), self.levels_in_jobs(code)),
         };
-        let is_vague =
-            |value: &Value| value.is_unknown() || value.as_object().is_some_and(|id| self.object(id).is_vague());
         let operands = &self.state.stack[base - 1..];
-        let exact_on_stack = if operands.iter().any(is_vague) { 1 } else { EXACT_LEVELS };
+        let exact_on_stack = if operands.iter().any(|&operand| self.is_vague(operand)) { 1 } else { EXACT_LEVELS };
         let may_count = operands.iter().any(|operand| matches!(operand, Value::Number(_)));
         let exact_in_jobs = if may_count { EXACT_LEVELS } else { exact_on_stack.min(3) };
         // A print repeats if a run makes it twice, which takes a loop or else two levels that stand for many.

@@ -1,0 +1,129 @@
+//! What a function can change, and making that unknown where its calls are not simulated.
+
+use rustc_hash::FxHashSet;
+
+use super::{Origin, Types};
+use crate::bytecode::Usage;
+use crate::machine::{Cell, Completion, Flags, Kind, ObjId, Sharing, Value, Vm};
+
+/// What a call of a function could do to the present state.
+#[derive(Default)]
+pub(super) struct Reach {
+    assigned: Vec<ObjId>,
+    touched: Vec<ObjId>,
+    /// Variables that it uses and that have no value yet.
+    unset: Vec<ObjId>,
+    functions: Vec<ObjId>,
+    pub settles: bool,
+}
+
+impl Reach {
+    pub fn writes(&self) -> bool {
+        !self.assigned.is_empty() || !self.touched.is_empty()
+    }
+}
+
+impl Vm<'_> {
+    /// Makes unknown whatever a function can change.
+    pub fn expose(&mut self, function: ObjId) -> Completion<()> {
+        let reach = self.reach_of(function)?;
+        // Large programs release many functions that share their helpers.
+        if reach.functions.len() > 8 && !reach.settles {
+            reach.functions.iter().for_each(|&function| self.object_mut(function).flags |= Flags::EXPOSED);
+        }
+        for &cell in &reach.unset {
+            self.object_mut(cell).flags |= Flags::ESCAPED;
+        }
+        for &cell in &reach.assigned {
+            self.object_mut(cell).flags |= Flags::OPEN;
+        }
+        for cell in reach.assigned {
+            self.cell_value(cell).map_or(Ok(()), |value| self.lose_track(value))?;
+        }
+        reach.touched.into_iter().try_for_each(|object| self.open(object))
+    }
+
+    /// A variable that a released function uses has just been given its value.
+    pub(in crate::machine) fn expose_content(&mut self, cell: ObjId) -> Completion<()> {
+        let Kind::Cell(Cell { value, sharing }) = self.object(cell).kind else { return Ok(()) };
+        match value {
+            Value::Object(function) if self.is_callable(value) => self.expose(function),
+            Value::Object(object) if sharing.contains(Sharing::TOUCHED) => self.open(object),
+            Value::Unknown(_) => self.lose_track(value),
+            _ => Ok(()),
+        }
+    }
+
+    /// Before a further call of a function that can run often: its counters and collections stop being exact.
+    pub fn generalize_for_repeat(&mut self, function: ObjId) -> Completion<()> {
+        let reach = self.reach_of(function)?;
+        for cell in reach.assigned {
+            if let Some(value @ (Value::Number(_) | Value::String(_) | Value::BigInt(_))) = self.cell_value(cell) {
+                let unknown = self.unknown(self.types_of(value) & Types::ANY);
+                self.write_cell(cell, unknown)?;
+            }
+        }
+        let data: Vec<ObjId> =
+            reach.touched.into_iter().filter(|&id| !matches!(self.object(id).kind, Kind::Timer(_))).collect();
+        data.into_iter().try_for_each(|object| self.open(object))
+    }
+
+    pub(super) fn reach_of(&mut self, function: ObjId) -> Completion<Reach> {
+        let mut reach = Reach::default();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(Value::Object(function), false)];
+        while let Some((value, touched)) = pending.pop() {
+            let id = match (value, self.origin_of(value)) {
+                (Value::Object(id), _) | (_, Some(Origin::Handle(id))) => id,
+                _ => continue,
+            };
+            // What an earlier timeline left has been made unknown already.
+            if id.index() < self.state.inherited || !seen.insert((id, touched)) {
+                continue;
+            }
+            let object = self.object(id);
+            match &object.kind {
+                Kind::Resolver(resolver) => reach.settles |= self.is_live(*resolver),
+                Kind::Bound(bound) => {
+                    pending.push((bound.target.into(), false));
+                    pending.extend(bound.args.iter().chain([&bound.this]).map(|&value| (value, true)));
+                }
+                Kind::Closure(_) if object.flags.intersects(Flags::INTERNAL | Flags::EXPOSED) => {}
+                Kind::Closure(closure) => {
+                    reach.functions.push(id);
+                    let captures = self.program.function(closure.code).captures.iter().zip(&closure.captures);
+                    for (capture, &cell) in captures {
+                        let flags = self.object(cell).flags;
+                        let value = self.cell_value(cell).unwrap_or_default();
+                        if flags.contains(Flags::OPEN) || cell.index() < self.state.inherited {
+                            continue;
+                        }
+                        if capture.usage.contains(Usage::ASSIGNED) && !flags.contains(Flags::INTERNAL) {
+                            reach.assigned.push(cell);
+                        } else if matches!(value, Value::Hole | Value::Undefined) {
+                            reach.unset.push(cell);
+                        }
+                        pending
+                            .push((value, capture.usage.contains(Usage::TOUCHED) && !flags.contains(Flags::INTERNAL)));
+                    }
+                    pending.extend(self.contents_of(id).into_iter().map(|content| (content, false)));
+                }
+                Kind::Promise(_) | Kind::Symbol { .. } => {}
+                _ => {
+                    let is_prototype = self.is_prototype(id);
+                    let is_new = !object.flags.intersects(Flags::OPEN | Flags::ESCAPED)
+                        && (!self.is_model(id) || self.is_emitter(id));
+                    if touched && is_new && !is_prototype {
+                        reach.touched.push(id);
+                    }
+                    if touched || is_prototype {
+                        pending.extend(self.contents_of(id).into_iter().map(|content| (content, false)));
+                        pending.extend(object.proto.map(|proto| (proto.into(), false)));
+                    }
+                }
+            }
+        }
+        self.charge(seen.len())?;
+        Ok(reach)
+    }
+}
