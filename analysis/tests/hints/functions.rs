@@ -130,3 +130,16 @@ console.log("parsed"); //~ #1 sync
 "#,
     );
 }
+
+#[test]
+fn arithmetic_on_unknowns_may_give_a_big_int() {
+    check(
+        r#"
+export function took(start, end) {
+  if (end - start === 0n) console.log("instant");           //~ took #1? sync
+  if (typeof -start !== "number") console.log("big");       //~ took #2? sync
+  if (typeof (end - 1) !== "number") console.log("cannot"); //~ never
+}
+"#,
+    );
+}

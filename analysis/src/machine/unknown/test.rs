@@ -30,6 +30,13 @@ impl Classes {
     }
 }
 
+const NUMERIC: Types = Types::NUMBER.union(Types::SYMBOL_OR_BIG_INT);
+
+/// What arithmetic on a value of these types can give.
+fn arithmetic_on(types: Types) -> Types {
+    if types.intersects(Types::SYMBOL_OR_BIG_INT | Types::OBJECT) { NUMERIC } else { Types::NUMBER }
+}
+
 impl Vm<'_> {
     pub(super) fn classes_of(&self, id: UnknownId) -> Classes {
         let fact = self.state.knowledge.facts.iter().rev().find(|fact| fact.0 == id);
@@ -123,7 +130,9 @@ impl Vm<'_> {
             (UnaryOp::TypeOf, Types::BOOLEAN) => Value::String(self.strings.intern("boolean")),
             (UnaryOp::TypeOf, _) => self.derived(Origin::TypeOf(id), Types::STRING | Types::TRUTHY),
             (UnaryOp::Plus | UnaryOp::ToNumeric, Types::NUMBER) => value,
-            _ => self.unknown(Types::NUMBER),
+            (UnaryOp::ToNumeric, NUMERIC) => value,
+            (UnaryOp::Plus, _) => self.unknown(Types::NUMBER),
+            _ => self.unknown(arithmetic_on(types)),
         })
     }
 
@@ -139,6 +148,8 @@ impl Vm<'_> {
             return Ok(result);
         }
         let (left, right) = (self.types_of(a) & Types::ANY, self.types_of(b) & Types::ANY);
+        // A number and a BigInt do not mix.
+        let numeric = arithmetic_on(left) & arithmetic_on(right);
         Ok(match op {
             BinaryOp::Eq | BinaryOp::NotEq | BinaryOp::StrictEq | BinaryOp::StrictNotEq => {
                 let strict = matches!(op, BinaryOp::StrictEq | BinaryOp::StrictNotEq);
@@ -161,10 +172,11 @@ impl Vm<'_> {
                     [a, b].iter().any(|part| matches!(*part, Value::String(text) if self.strings.bytes(text) > 0));
                 self.unknown(Types::STRING | if filled { Types::TRUTHY } else { Types::empty() })
             }
-            BinaryOp::Add if (left | right).intersects(Types::STRING | Types::OBJECT) => {
-                self.unknown(Types::NUMBER | Types::STRING)
+            BinaryOp::Add if (left | right).intersects(Types::STRING | Types::OBJECT | Types::FUNCTION) => {
+                self.unknown(numeric | Types::STRING)
             }
-            _ => self.unknown(Types::NUMBER),
+            BinaryOp::UShr => self.unknown(Types::NUMBER),
+            _ => self.unknown(numeric),
         })
     }
 
