@@ -66,8 +66,7 @@ pub fn record(request: &Request) -> Result<Recording, Error> {
     let (simulations, _) =
         simulate_with(&Request { options: &options, ..*request }, &mut |vm, start, function, graph| {
             programs += usize::from(function.is_none());
-            let mut events = graph.nodes.iter().flatten().flat_map(|edge| &edge.events);
-            if function.is_none() || events.any(|event| matches!(event, Event::Print(_))) {
+            if function.is_none() || graph.events().any(|event| matches!(event, Event::Print(_))) {
                 recorded
                     .insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
             }

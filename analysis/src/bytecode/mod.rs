@@ -3,6 +3,7 @@
 mod op;
 mod query;
 mod seams;
+mod stack;
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ pub use query::Variable;
 pub use seams::{Body, Mark, Mention, Seams};
 use swc_atoms::Atom;
 
-use crate::Span;
+use crate::{Error, Span};
 
 /// One script or module.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +28,7 @@ pub struct Unit {
     /// Has a `catch` or `finally`, or names `.catch`, `.finally`, `.allSettled`, `.any` or a two-argument `.then`.
     pub handles_errors: bool,
     /// A syntax error that only scope analysis finds, such as a name declared twice. The unit must not run.
-    pub early_error: Option<crate::Error>,
+    pub early_error: Option<Error>,
     pub seams: Seams,
 }
 

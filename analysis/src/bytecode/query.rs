@@ -6,7 +6,6 @@ use swc_atoms::Atom;
 
 use super::{Const, Constant, Function, Handler, HandlerKind, Op, SiteIndex, Unit};
 use crate::Span;
-use crate::lower::stack;
 
 /// How far back the search for an operand's origin goes.
 const LONGEST_OPERANDS: usize = 256;
@@ -109,7 +108,7 @@ impl Function {
     pub fn producer(&self, pc: u32, mut depth: u32) -> Option<u32> {
         for earlier in (0..pc).rev().take(LONGEST_OPERANDS) {
             let op = self.op(earlier);
-            let effect = stack::effect(op);
+            let effect = op.stack_effect();
             match op {
                 Op::CheckInitialized(_) | Op::TagConsole(_) => {}
                 Op::Dup if depth < 2 => depth = 0,

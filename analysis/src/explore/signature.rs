@@ -371,7 +371,7 @@ impl Reader<'_> {
             kind => kind.hash(self),
         }
         for (position, (key, property)) in object.properties.entries().iter().enumerate() {
-            let is_model_state = matches!(key, crate::machine::Key::Symbol(symbol) if state.heap[*symbol].flags.contains(Flags::INTERNAL));
+            let is_model_state = state.heap.is_model_state(*key);
             match property.slot {
                 Slot::Data(value)
                     if open && !is_model_state && value.as_object().is_none_or(|inner| self.is_plain_data(inner)) => {}

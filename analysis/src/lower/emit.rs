@@ -6,7 +6,7 @@ use swc_common::Spanned;
 
 use super::control::{Cleanup, JumpTarget};
 use super::variable::{ArgumentsUse, Implicit};
-use super::{BindingId, Lowerer, stack};
+use super::{BindingId, Lowerer};
 use crate::Span;
 use crate::bytecode::{Const, Constant, ErrorKind, Function, Op, Site, SiteIndex, Slot, Target};
 use crate::source::span_of;
@@ -64,7 +64,7 @@ impl Lowerer {
         let span = self.span;
         let frame = self.frame();
         if frame.function.is_generator {
-            frame.height += stack::effect(op).net();
+            frame.height += op.stack_effect().net();
         }
         frame.function.ops.push(op);
         frame.function.spans.push(span);
@@ -106,7 +106,7 @@ impl Lowerer {
         let op = op(label.0);
         let frame = self.frame();
         if frame.function.is_generator {
-            frame.labels[label.0 as usize].height.get_or_insert(frame.height - stack::effect(op).pops as i32);
+            frame.labels[label.0 as usize].height.get_or_insert(frame.height - op.stack_effect().pops as i32);
         }
         self.emit(op);
     }

@@ -18,7 +18,6 @@ mod loops;
 mod module;
 mod pattern;
 mod scope;
-pub(crate) mod stack;
 mod statement;
 pub(crate) mod syntax;
 #[cfg(test)]

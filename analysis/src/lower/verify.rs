@@ -1,6 +1,5 @@
 //! Checks the promises that bytecode makes to the machine.
 
-use super::stack;
 use crate::bytecode::{CaptureSource, Function, Op, Unit};
 
 pub(super) fn verify(unit: &Unit) {
@@ -29,7 +28,7 @@ fn verify_stack(function: &Function) {
             assert_eq!(known, height, "two heights at {op:?}, {span:?}");
             continue;
         }
-        let effect = stack::effect(op);
+        let effect = op.stack_effect();
         let left = height.checked_sub(effect.pops).unwrap_or_else(|| panic!("no operand for {op:?}, {span:?}"));
         pending.extend(op.target_mut().map(|target| (*target, left)));
         match op {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Abort, Completion, Halt, Object, Vm};
 use crate::Options;
-use crate::trace::StopReason;
+use crate::trace::{Stop, StopReason};
 
 /// Memory and cancellation are checked once in this many steps.
 const CHECK_INTERVAL: i64 = 20_000;
@@ -104,7 +104,7 @@ impl Vm<'_> {
             (reason, _) => reason,
         };
         let at = self.user_place();
-        self.halt(Halt::Cut(crate::trace::Stop { reason, at }))
+        self.halt(Halt::Cut(Stop { reason, at }))
     }
 
     pub fn unsupported(&mut self, feature: &str) -> Abort {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use num_traits::Zero;
 
-use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, StrId, Value, Vm, name};
+use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, StrId, Types, Value, Vm, name};
 use crate::builtins::id;
 use crate::bytecode::ErrorKind;
 use crate::trace::Test;
@@ -92,7 +92,7 @@ impl Vm<'_> {
             for key in order {
                 let method = self.get(value, key)?;
                 if method.is_unknown() {
-                    return Ok(self.unknown(super::Types::PRIMITIVE));
+                    return Ok(self.unknown(Types::PRIMITIVE));
                 }
                 if self.is_callable(method) {
                     let result = self.call(method, value, &[])?;

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use super::call::Tail;
 use super::enter::DEEPEST_CALL;
-use super::{Abort, Completion, Continuation, Frame, Handlers, Kind, ObjId, Outcome, Types, Value, Vm, name};
+use super::{
+    Abort, Capability, Completion, Continuation, Frame, Handlers, Kind, ObjId, Outcome, Types, Value, Vm, name,
+};
 use crate::Host;
 use crate::builtins::id;
 use crate::bytecode::{ErrorKind, FunctionKind, ResumeMode};
@@ -179,7 +181,7 @@ impl Vm<'_> {
         if !function.is_generator {
             let promise = frame.coroutine.and_then(|id| self.coroutine(id)?.promise);
             let promise = promise.unwrap_or_else(|| self.new_promise());
-            return self.complete(super::Capability::Promise(promise), outcome).map(|()| promise.into());
+            return self.complete(Capability::Promise(promise), outcome).map(|()| promise.into());
         }
         let Some(generator) = frame.coroutine else { return self.completion_of(outcome) };
         if function.is_async {

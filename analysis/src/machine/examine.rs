@@ -88,9 +88,8 @@ impl Vm<'_> {
         object.proto.is_some_and(is_internal) || object.flags.contains(Flags::INTERNAL | Flags::PARTIAL)
     }
 
-    /// A private field of a class in built-in JavaScript, which unseen code cannot reach.
     pub fn is_model_state(&self, key: Key) -> bool {
-        matches!(key, Key::Symbol(symbol) if self.object(symbol).flags.contains(Flags::INTERNAL))
+        self.state.heap.is_model_state(key)
     }
 
     pub fn is_private(&self, key: Key) -> bool {

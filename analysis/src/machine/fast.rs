@@ -7,7 +7,9 @@ use super::enter::DEEPEST_CALL;
 use super::iteration::IteratorRecord;
 use super::operator::on_numbers;
 use super::quick::Quick;
-use super::{Attributes, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Object, Property, Slot, Value, Vm, name};
+use super::{
+    Attributes, Continuation, Flags, Frame, Heap, Key, Kind, ObjId, Object, Property, Slot, State, Value, Vm, name,
+};
 use crate::builtins::id;
 use crate::bytecode::UnaryOp;
 
@@ -20,7 +22,7 @@ enum Exit {
 
 impl Vm<'_> {
     pub(super) fn run_simple_instructions(&mut self, floor: usize) {
-        let super::State { heap, stack, frames, .. } = &mut self.state;
+        let State { heap, stack, frames, .. } = &mut self.state;
         loop {
             let depth = frames.len();
             let Some(frame) = frames.last_mut() else { return };

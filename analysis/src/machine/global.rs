@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
-use super::{Abort, Attributes, Code, Completion, Key, Kind, Property, Sharing, Slot, Value, Vm};
+use super::{Abort, Attributes, Code, Completion, Key, Kind, ObjId, Property, Sharing, Slot, Value, Vm};
 use crate::builtins::id;
 use crate::bytecode::{BindingKind, ErrorKind, Usage};
 use crate::host::globals;
@@ -50,7 +50,7 @@ impl Vm<'_> {
         })
     }
 
-    fn holder_of_global(&self, key: Key) -> Option<super::ObjId> {
+    fn holder_of_global(&self, key: Key) -> Option<ObjId> {
         [id::GLOBAL_LEXICALS, id::GLOBAL, id::OBJECT_PROTO]
             .into_iter()
             .find(|&holder| self.object(holder).properties.get(key).is_some())

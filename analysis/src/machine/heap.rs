@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::rc::Rc;
 
-use super::{Kind, ObjId, Object};
+use super::{Flags, Key, Kind, ObjId, Object};
 
 const CHUNK: usize = 16;
 type Chunk = [Object; CHUNK];
@@ -56,7 +56,7 @@ impl Heap {
     fn note_write(&mut self, id: ObjId) {
         let object = &self[id];
         let is_plumbing = matches!(object.kind, Kind::Promise(_) | Kind::Coroutine(_) | Kind::Iterator(_));
-        self.wrote_watched |= !is_plumbing && !object.flags.contains(super::Flags::INTERNAL);
+        self.wrote_watched |= !is_plumbing && !object.flags.contains(Flags::INTERNAL);
         if id.index() < self.frozen
             && let Err(position) = self.dirty.binary_search(&id)
         {
@@ -85,6 +85,11 @@ impl Heap {
 
     pub fn ids_from(&self, start: u32) -> impl Iterator<Item = ObjId> + use<> {
         (start.max(1)..self.len).map(ObjId::new)
+    }
+
+    /// A private field of a class in built-in JavaScript, which unseen code cannot reach.
+    pub fn is_model_state(&self, key: Key) -> bool {
+        matches!(key, Key::Symbol(symbol) if self[symbol].flags.contains(Flags::INTERNAL))
     }
 
     /// The objects of `earlier` that may since have changed.

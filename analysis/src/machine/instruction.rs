@@ -1,7 +1,8 @@
 //! What each instruction means.
 
 use super::{
-    Abort, Attributes, Cell, Code, Completion, Continuation, Flags, Key, Kind, ObjId, Outcome, Types, Value, Vm, name,
+    Abort, Attributes, Cell, Code, Completion, Continuation, Flags, Hint, Key, Kind, ObjId, Outcome, Types, Value, Vm,
+    name,
 };
 use crate::builtins::id;
 use crate::bytecode::{ErrorKind, Op, SiteIndex};
@@ -111,7 +112,7 @@ impl Vm<'_> {
                 self.delete_element(object, key, code.strict)?
             }
             Op::ToKey => match self.pop() {
-                object @ Value::Object(_) => self.to_primitive_or_unknown(object, super::Hint::String)?,
+                object @ Value::Object(_) => self.to_primitive_or_unknown(object, Hint::String)?,
                 primitive => primitive,
             },
             Op::NewObject => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Slot, Types, Value, Vm, Yields, name};
+use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Object, Slot, Types, Value, Vm, Yields, name};
 use crate::builtins::id;
 use crate::bytecode::Op;
 
@@ -90,7 +90,7 @@ impl Vm<'_> {
     fn iterator_record(&mut self, iterable: Value) -> Completion<ObjId> {
         let object = iterable.as_object().map(|id| self.object(id));
         let record = match object {
-            Some(super::Object { kind: Kind::Array(items), flags, .. })
+            Some(Object { kind: Kind::Array(items), flags, .. })
                 if flags.contains(Flags::SAMPLED) && !flags.contains(Flags::OPEN) =>
             {
                 IteratorRecord::Vague { samples: items.as_slice().into(), next: 0 }

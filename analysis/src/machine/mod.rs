@@ -55,8 +55,8 @@ pub use strings::Strings;
 pub use unknown::*;
 pub use value::*;
 
-use crate::builtins::{Realm, id};
-use crate::host::Crowding;
+use crate::builtins::{Realm, Scratch, id};
+use crate::host::{Crowding, START};
 use crate::trace::{Cause, Ending, Place, SiteRef, Stop, UnitOrigin};
 use crate::{Host, Request};
 
@@ -125,7 +125,7 @@ pub struct Vm<'a> {
     argument_count_unknown: bool,
     /// So did the call of the built-in that started last.
     pub given_unknown_count: bool,
-    pub scratch: crate::builtins::Scratch,
+    pub scratch: Scratch,
 }
 
 impl<'a> Vm<'a> {
@@ -139,7 +139,7 @@ impl<'a> Vm<'a> {
             strings,
             big_ints: Vec::new(),
             unknowns: Unknowns::default(),
-            causes: vec![crate::host::START],
+            causes: vec![START],
             handovers: Handovers::default(),
             observer: observe::Observer::default(),
             imports: module::Imports::default(),
@@ -163,7 +163,7 @@ impl<'a> Vm<'a> {
             tails: 0,
             argument_count_unknown: false,
             given_unknown_count: false,
-            scratch: Default::default(),
+            scratch: Scratch::default(),
         }
     }
 

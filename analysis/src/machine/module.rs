@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Attributes, Call, Closure, Code, Completion, Continuation, Flags, Key, Kind, ObjId, Property, Slot, Types, Value,
-    Vm, name,
+    Abort, Attributes, Call, Closure, Code, Completion, Continuation, Flags, Key, Kind, ObjId, Property, Slot, Types,
+    Value, Vm, name,
 };
 use crate::builtins::{Native, Prelude, id};
 use crate::bytecode::Op;
@@ -253,7 +253,7 @@ enum Found {
 
 fn require(vm: &mut Vm, call: &Call) -> Completion {
     let &Kind::Native { data: Value::Number(importer), .. } = &vm.object(call.callee).kind else {
-        return Err(super::Abort::Unknown);
+        return Err(Abort::Unknown);
     };
     let specifier = vm.to_text(call.arg(0))?;
     match vm.find_module(importer as u32, &specifier)? {

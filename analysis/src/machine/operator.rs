@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Num, Signed, ToPrimitive, Zero};
 
-use super::{Abort, Completion, Hint, Key, Kind, StrId, Value, Vm, name, to_int32};
+use super::{Abort, Completion, Flags, Hint, Key, Kind, StrId, Value, Vm, name, to_int32};
 use crate::builtins::id;
 use crate::bytecode::{BinaryOp, ErrorKind, UnaryOp};
 
@@ -298,7 +298,7 @@ impl Vm<'_> {
             if parent == prototype {
                 return Ok(true);
             }
-            partial |= self.object(parent).flags.contains(super::Flags::PARTIAL);
+            partial |= self.object(parent).flags.contains(Flags::PARTIAL);
             object = parent;
         }
         if partial { Err(Abort::Unknown) } else { Ok(false) }

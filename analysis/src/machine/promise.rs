@@ -1,6 +1,8 @@
 //! Promises, step for step with ECMAScript wherever a step decides the order of jobs.
 
-use super::{Abort, Completion, Continuation, Flags, Incidental, Key, Kind, ObjId, Resolver, Value, Vm, name};
+use super::{
+    Abort, Completion, Continuation, Delivery, Flags, Incidental, Key, Kind, ObjId, Object, Resolver, Value, Vm, name,
+};
 use crate::Queue;
 use crate::builtins::id;
 use crate::bytecode::ErrorKind;
@@ -162,7 +164,7 @@ impl Vm<'_> {
         }
         match outcome {
             Outcome::Fulfilled(value) if self.object(id).flags.contains(Flags::ESCAPED) => {
-                self.escape(value, &super::Delivery::apart())
+                self.escape(value, &Delivery::apart())
             }
             _ => Ok(()),
         }
@@ -260,9 +262,8 @@ impl Vm<'_> {
 
     /// Whether a rejection handler does anything but pass the error on.
     pub(super) fn is_error_handler(&self, handler: Value) -> bool {
-        let passes_on = |object: &super::Object| {
-            matches!(object.kind, Kind::Resolver(_)) || object.flags.contains(super::Flags::INTERNAL)
-        };
+        let passes_on =
+            |object: &Object| matches!(object.kind, Kind::Resolver(_)) || object.flags.contains(Flags::INTERNAL);
         handler.is_unknown()
             || handler
                 .as_object()

@@ -1,6 +1,8 @@
 //! Reading, writing and deleting properties.
 
-use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Property, Slot, StrId, Types, Value, Vm, name};
+use super::{
+    Abort, Attributes, Completion, Descriptor, Flags, Key, Kind, ObjId, Property, Slot, StrId, Types, Value, Vm, name,
+};
 use crate::builtins::{id, proxy};
 use crate::bytecode::ErrorKind;
 
@@ -205,8 +207,8 @@ impl Vm<'_> {
         match existing {
             Some(Property { slot: Slot::Accessor { .. }, .. }) => Ok(false),
             Some(property) if !property.attributes.contains(Attributes::WRITABLE) => Ok(false),
-            Some(_) => self.define(receiver, key, super::Descriptor { value: Some(value), ..Default::default() }),
-            None => self.define(receiver, key, super::Descriptor::data(value, Attributes::all())),
+            Some(_) => self.define(receiver, key, Descriptor { value: Some(value), ..Default::default() }),
+            None => self.define(receiver, key, Descriptor::data(value, Attributes::all())),
         }
     }
 

@@ -3,7 +3,7 @@
 //! A fused instruction takes the place of its first part and leaves the others where they are, so positions do not
 //! change, and a jump into the middle still works.
 
-use super::Key;
+use super::{Key, Value};
 use crate::bytecode::{BinaryOp, Op, UnaryOp};
 
 #[derive(Clone, Copy)]
@@ -71,11 +71,11 @@ pub enum Quick {
     Return,
 }
 
-pub fn fuse(ops: &[Op], constants: &[super::Value], keys: &[Key]) -> Box<[Quick]> {
+pub fn fuse(ops: &[Op], constants: &[Value], keys: &[Key]) -> Box<[Quick]> {
     let number = |op: Op| match op {
         Op::Int(number) => Some(f64::from(number)),
         Op::Const(index) => match constants[index as usize] {
-            super::Value::Number(number) => Some(number),
+            Value::Number(number) => Some(number),
             _ => None,
         },
         _ => None,

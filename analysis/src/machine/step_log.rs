@@ -1,6 +1,6 @@
 //! What the machine looks like at each line that it reaches. Only a recording asks.
 
-use super::{Frame, Handlers, ObjId, Value, Vm};
+use super::{Frame, Handlers, ObjId, Outcome, Value, Vm};
 use crate::bytecode::FunctionKind;
 use crate::host::{Action, Context, Job};
 use crate::trace::{CauseKind, Event, SiteRef};
@@ -125,7 +125,7 @@ impl Vm<'_> {
             Action::Call { callback, .. } => callback,
             Action::React { handlers: Handlers::Then { on_fulfilled, on_rejected, .. }, promise } => {
                 match self.promise(promise).and_then(|promise| promise.outcome) {
-                    Some(super::Outcome::Rejected(_)) => on_rejected,
+                    Some(Outcome::Rejected(_)) => on_rejected,
                     _ => on_fulfilled,
                 }
             }

@@ -141,7 +141,7 @@ impl<'a> Program<'a> {
 
     /// How every run of the timeline ends, if they all end alike.
     pub fn common_ending(&self, timeline: usize) -> Option<&'a Ending> {
-        let edges = self.simulation.timelines[timeline].graph.nodes.iter().flatten();
+        let edges = self.simulation.timelines[timeline].graph.edges();
         let mut endings = edges.filter_map(|edge| match &edge.to {
             Destination::End(ending) => Some(ending),
             Destination::Node(_) | Destination::Cut(_) => None,
@@ -168,7 +168,7 @@ fn appearances(simulation: &Simulation, numberings: &[Numbering]) -> FxHashMap<S
             }
         }
         if numbering.stop.is_some() {
-            for event in simulation.timelines[timeline].graph.nodes.iter().flatten().flat_map(|edge| &edge.events) {
+            for event in simulation.timelines[timeline].graph.events() {
                 if let Event::Print(unnumbered) = event {
                     appearances.entry(unnumbered.site).or_default();
                 }

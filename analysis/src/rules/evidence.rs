@@ -25,7 +25,7 @@ impl<'a> Evidence<'a> {
         let mut observed = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
         for (index, timeline) in simulation.timelines.iter().enumerate() {
-            let events = timeline.graph.nodes.iter().flatten().flat_map(|edge| &edge.events);
+            let events = timeline.graph.events();
             observed.extend(events.filter_map(observation).map(|each| (index, each)).filter(|&each| seen.insert(each)));
         }
         Self { request, locale: request.options.locale, simulation, observed, lines }

@@ -162,5 +162,5 @@ fn failures(evidence: &Evidence) -> impl Iterator<Item = Span> {
 
 /// Whether some run of the top level dies.
 fn crashes(evidence: &Evidence) -> bool {
-    evidence.graph(0).nodes.iter().flatten().any(|edge| matches!(edge.to, Destination::End(Ending::Uncaught { .. })))
+    evidence.graph(0).edges().any(|edge| matches!(edge.to, Destination::End(Ending::Uncaught { .. })))
 }

@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check(evidence: &Evidence) -> Vec<Found> {
     let found = |observed: &[(usize, &Observation)]| {
-        let mut edges = evidence.graph(observed[0].0).nodes.iter().flatten();
+        let mut edges = evidence.graph(observed[0].0).edges();
         let links: Vec<_> = (observed.iter())
             .filter_map(|each| match *each.1 {
                 Observation::Requeued { at, queue, endless } => Some((at, queue, endless)),

@@ -77,6 +77,16 @@ pub struct Graph {
     pub pairwise_only: bool,
 }
 
+impl Graph {
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.nodes.iter().flatten()
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.edges().flat_map(|edge| &edge.events)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub events: Vec<Event>,

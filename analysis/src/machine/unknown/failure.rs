@@ -1,6 +1,6 @@
 //! Unseen code that throws or rejects. That counts only where the program would see it.
 
-use super::Types;
+use super::{Classes, Types};
 use crate::bytecode::{HandlerKind, Op, Usage};
 use crate::machine::{Capability, Completion, Continuation, Flags, Frame, Handlers, Kind, ObjId, UnknownId, Value, Vm};
 use crate::trace::{Choice, Place};
@@ -10,7 +10,7 @@ const LONGEST_CHAIN: u32 = 12;
 
 impl Vm<'_> {
     pub(super) fn may_be_nullish(&self, id: UnknownId) -> bool {
-        self.classes_of(id).intersects(super::Classes::NULLISH)
+        self.classes_of(id).intersects(Classes::NULLISH)
     }
 
     /// Forks the case in which the running use of an unknown throws.

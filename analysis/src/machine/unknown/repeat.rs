@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::recursion::WINDOW;
 use super::{Origin, Types};
 use crate::machine::{Completion, Flags, Frame, Halt, Heap, Incidental, Kind, ObjId, Pause, Role, Slot, Value, Vm};
 
@@ -72,7 +73,7 @@ impl Vm<'_> {
 
     /// Notes that an unknown has steered the run.
     pub fn consult_unknown(&mut self, forked: bool) {
-        let start = self.state.frames.len().saturating_sub(super::recursion::WINDOW);
+        let start = self.state.frames.len().saturating_sub(WINDOW);
         for frame in &mut self.state.frames[start..] {
             frame.doubts.get_or_insert_default().forked.0 |= forked;
             let (code, pc) = (frame.code.clone(), frame.current());

@@ -40,8 +40,7 @@ impl Answer {
 
 pub(super) fn condition(program: &Program, site: SiteRef, timeline: usize) -> Option<String> {
     let graph = &program.simulation.timelines[timeline].graph;
-    let all: IndexSet<Answer> =
-        graph.nodes.iter().flatten().flat_map(|edge| &edge.events).filter_map(Answer::of).collect();
+    let all: IndexSet<Answer> = graph.events().filter_map(Answer::of).collect();
     let needed: IndexSet<Answer> = on_every_path(graph, &all, site)?.ones().map(|index| all[index]).collect();
     let is_telling = |answer: &Answer| {
         let is_decisive = all.contains(&answer.opposite()) && !needed.contains(&answer.opposite());

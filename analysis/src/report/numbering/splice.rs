@@ -64,7 +64,7 @@ impl<'a> Splices<'a> {
         let mut seen = FxHashSet::from_iter([root]);
         let mut pending = vec![(root, None)];
         while let Some((timeline, called_in)) = pending.pop() {
-            for edge in self.simulation.timelines[timeline].graph.nodes.iter().flatten() {
+            for edge in self.simulation.timelines[timeline].graph.edges() {
                 if let Destination::Cut(stop) = &edge.to {
                     splice.stop.get_or_insert(stop);
                 }

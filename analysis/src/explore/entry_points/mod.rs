@@ -1,15 +1,20 @@
 //! Which functions get timelines of their own: those that unseen code holds, and those that nothing runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod focus;
+mod name;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
+use name::timeline_name;
+use rustc_hash::FxHashMap;
+
+use super::OnTimeline;
 use super::entry_state::{self, Instance, Legacy};
 use super::search::{self, Explored};
-use crate::bytecode::{Function, FunctionKind, Usage};
+use crate::Error;
+use crate::bytecode::{FunctionKind, Usage};
 use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
-use crate::trace::{Destination, Edge, Event, FunctionRef, Graph, SiteRef, Stop, StopReason, TimelineTrace};
-use crate::{Error, Span};
+use crate::trace::{Destination, Edge, FunctionRef, Graph, Stop, StopReason, TimelineTrace};
 
 struct Timeline {
     graph: Graph,
@@ -20,7 +25,7 @@ struct Timeline {
 
 struct Planner<'v, 'a> {
     vm: &'v mut Vm<'a>,
-    on_timeline: &'v mut super::OnTimeline<'v>,
+    on_timeline: &'v mut OnTimeline<'v>,
     /// The first is the top level's.
     legacies: Vec<Legacy>,
     /// How many legacies `instances` covers.
@@ -36,7 +41,7 @@ pub fn explore_functions(
     vm: &mut Vm,
     top_level: Explored,
     interests: Option<&[Interest]>,
-    on_timeline: &mut super::OnTimeline,
+    on_timeline: &mut OnTimeline,
 ) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
     let Explored { graph, complete, remains, .. } = top_level;
     let own_units = (0..vm.program.units.len() as u32).take_while(|&unit| vm.is_own(unit));
@@ -74,32 +79,6 @@ pub fn explore_functions(
         graph: timeline.graph,
     };
     Ok((graph, timelines.into_iter().map(trace).collect(), whole))
-}
-
-fn timeline_name(vm: &Vm, code: CodeId) -> String {
-    let (function, delivery) = (vm.program.function(code), vm.handovers.escaped.get(&code));
-    let declared = short_title(function);
-    let (given, fallback) =
-        delivery.map_or((None, None), |delivery| (delivery.name.clone(), delivery.fallback_name.clone()));
-    // A function with a name of its own goes by it wherever it is used.
-    let own_name = declared.clone().filter(|_| function.binding.is_some());
-    let noted = vm.handovers.notes.get(&code).and_then(|note| note.name.clone());
-    own_name.or(given).or(noted).or(declared).or(fallback).unwrap_or_else(|| {
-        let functions = &vm.program.units[vm.program.locate(code).unit as usize].code.functions;
-        let parent = function.parent.and_then(|parent| short_title(&functions[parent as usize]));
-        parent.map_or_else(|| "callback".to_owned(), |parent| format!("{parent} callback"))
-    })
-}
-
-/// A label has little room, so `exports.` and `.prototype` go.
-fn short_title(function: &Function) -> Option<String> {
-    let title = function.title.as_deref().filter(|title| !title.is_empty())?;
-    let title = title.strip_prefix("module.exports.").or_else(|| title.strip_prefix("exports.")).unwrap_or(title);
-    Some(title.replace(".prototype.", "."))
-}
-
-fn events(graph: &Graph) -> impl Iterator<Item = &Event> {
-    graph.nodes.iter().flatten().flat_map(|edge| &edge.events)
 }
 
 impl Planner<'_, '_> {
@@ -180,75 +159,6 @@ impl Planner<'_, '_> {
             }
         }
         self.explore_escaped(all)
-    }
-
-    /// Explores what lies in the focus, and says whether the rest of the file cannot change the hints there.
-    fn explore_focus(&mut self, all: &[CodeId], focus: Span, top_level: &Graph) -> Result<bool, Error> {
-        let program = &self.vm.program;
-        let sites_in_focus = |unit: u32| {
-            let sites = (0..).zip(&program.units[unit as usize].code.sites);
-            sites.filter(move |(_, site)| site.span.touches(focus)).map(move |(index, _)| SiteRef { unit, index })
-        };
-        let own_units = (0..program.units.len() as u32).take_while(|&unit| self.vm.is_own(unit));
-        let is_point = focus.start == focus.end;
-        let mut unsettled: BTreeSet<SiteRef> =
-            own_units.flat_map(sites_in_focus).filter(|&site| program.site(site).prints).collect();
-        // Its hint comes from the timeline of a function that the top level also runs, such as a test.
-        let has_own_timeline = |site: SiteRef| {
-            let holder = program.code_id(FunctionRef { unit: site.unit, index: program.site(site).function });
-            let mut around = std::iter::successors(Some(holder), |&code| self.parent(code));
-            around.any(|code| self.vm.handovers.escaped.contains_key(&code))
-        };
-        let mut has_released = false;
-        for event in events(top_level) {
-            match event {
-                Event::Released { .. } => has_released = true,
-                // Its numbers count the prints of the released functions.
-                Event::Print(print)
-                    if unsettled.remove(&print.site) && (has_released || has_own_timeline(print.site)) =>
-                {
-                    return Ok(false);
-                }
-                _ => {}
-            }
-        }
-        let in_focus =
-            |event: &Event| matches!(event, Event::Print(print) if program.site(print.site).span.touches(focus));
-        if has_released && (top_level.nodes.len() > 1 || is_point) && events(top_level).any(in_focus) {
-            return Ok(false);
-        }
-        let is_entry = |code: CodeId| {
-            self.vm.handovers.escaped.contains_key(&code) || (self.is_unreferenced(code) && !self.has_run(code))
-        };
-        let outermost =
-            |&code: &CodeId| std::iter::successors(Some(code), |&code| self.parent(code)).last().unwrap_or(code);
-        let is_wanted = |code: &CodeId| {
-            let outer = outermost(code);
-            program.function(outer).span.touches(focus) && is_entry(outer)
-        };
-        let wanted: Vec<CodeId> = all.iter().copied().filter(is_wanted).collect();
-        let is_helper_in_focus =
-            |code: &CodeId| program.function(*code).span.touches(focus) && !is_wanted(code) && !self.has_run(*code);
-        if is_point && all.iter().any(is_helper_in_focus) {
-            return Ok(false);
-        }
-        self.explore_among(&wanted)?;
-        let mut released: FxHashSet<CodeId> = FxHashSet::default();
-        for (&code, timeline) in &self.timelines {
-            let span = self.vm.program.function(code).span;
-            for event in events(&timeline.graph) {
-                match event {
-                    Event::Print(print) if span.contains(self.vm.program.site(print.site).span) => {
-                        unsettled.remove(&print.site);
-                    }
-                    Event::Released { function, .. } => {
-                        released.insert(self.vm.program.code_id(*function));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(unsettled.is_empty() && released.iter().all(|code| self.timelines.contains_key(code)))
     }
 
     /// The closures of a function. Those from its parent's own timeline, where it has one, stand for all others.
