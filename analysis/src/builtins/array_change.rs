@@ -1,11 +1,10 @@
 //! The array methods that change the array, and their copying twins.
 
+use super::array_read::{COPIES, copy_range};
 use super::list::{self, LONGEST, List, number, relative};
 use super::{Effect, Hosts, Member, Table, id};
 use crate::bytecode::ErrorKind;
-use crate::machine::{Call, Completion, Types, Value, Vm};
-
-const COPIES: Effect = Effect::Lists(Types::ANY);
+use crate::machine::{Call, Completion, Value, Vm};
 
 pub static TABLES: &[Table] = &[Table::extend(
     id::ARRAY_PROTO,
@@ -99,7 +98,7 @@ fn spliced_range(vm: &mut Vm, list: List, call: &Call) -> Completion<(u64, u64)>
 fn splice(vm: &mut Vm, call: &Call) -> Completion {
     let list = List::of(vm, call.this)?;
     let (start, removed) = spliced_range(vm, list, call)?;
-    let result = super::array_read::copy_range(vm, list, start, removed)?;
+    let result = copy_range(vm, list, start, removed)?;
     replace(vm, list, start, removed, call.args_from(2)).map(|_| result)
 }
 

@@ -1,11 +1,12 @@
 //! The array methods that only read.
 
 use super::list::{self, LONGEST, List, define_item, number, relative};
+use super::object::class_text;
 use super::text::Builder;
 use super::{Effect, Hosts, Member, Table, id};
 use crate::machine::{Abort, Call, Completion, Flags, Key, Kind, ObjId, Types, Value, Vm};
 
-const COPIES: Effect = Effect::Lists(Types::ANY);
+pub const COPIES: Effect = Effect::Lists(Types::ANY);
 
 pub static TABLES: &[Table] = &[
     Table::extend(
@@ -128,7 +129,7 @@ fn to_string(vm: &mut Vm, call: &Call) -> Completion {
     match vm.get_named(object, "join")? {
         Value::Unknown(_) => Err(Abort::Unknown),
         join if vm.is_callable(join) => vm.call(join, object, &[]),
-        _ => super::object::class_text(vm, object),
+        _ => class_text(vm, object),
     }
 }
 

@@ -1,3 +1,5 @@
+// Asynchronous iteration over a synchronous iterator, and generators that unseen code drives.
+
 const isObject = (value) =>
   $isUnknown(value) || (typeof value === "object" && value !== null) || typeof value === "function";
 

@@ -3,7 +3,10 @@
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::object::this_primitive;
+use super::list::LONGEST;
+use super::number::to_radix;
+use super::text::new_string;
+use super::wrapper::this_primitive;
 use super::{Member, Native, Table, id};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Call, Completion, Hint, Types, Value, Vm};
@@ -56,7 +59,7 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
 
 fn wrap(vm: &mut Vm, call: &Call, signed: bool) -> Completion {
     let bits = vm.to_integer(call.arg(0))?;
-    if !(0.0..=super::list::LONGEST as f64).contains(&bits) {
+    if !(0.0..=LONGEST as f64).contains(&bits) {
         return Err(vm.unworded_error(ErrorKind::Range));
     }
     let (big, bits) = (to_big_int(vm, call.arg(1))?, bits as u64);
@@ -68,7 +71,7 @@ fn wrap(vm: &mut Vm, call: &Call, signed: bool) -> Completion {
 
 fn to_string(vm: &mut Vm, call: &Call) -> Completion {
     let big = this_primitive(vm, call.this, id::BIG_INT_PROTO).and_then(|this| to_big_int(vm, this))?;
-    let radix = super::number::to_radix(vm, call.arg(0))?;
+    let radix = to_radix(vm, call.arg(0))?;
     vm.charge((big.bits() as usize / 64).pow(2))?;
-    super::text::new_string(vm, &big.to_str_radix(radix))
+    new_string(vm, &big.to_str_radix(radix))
 }

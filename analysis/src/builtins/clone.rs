@@ -3,19 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::collection::Flavor;
-use super::{Hosts, Member, Native, Table, id, list, map, object, reflection, reg_exp};
+use super::{Hosts, Member, Table, id, list, map, object, reflection, reg_exp};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Attributes, Call, Completion, Kind, ObjId, Types, Value, Vm, name};
 
 const DATA: Types = Types::PRIMITIVE.union(Types::OBJECT).union(Types::NOT_THENABLE);
 
-pub static TABLES: &[Table] = &[
-    Table::extend(
-        id::GLOBAL,
-        &[Member::On(Hosts::MODERN, &[Member::Method(Native::new("structuredClone", 1, clone).aware())])],
-    ),
-    Table::extend(id::INTRINSICS, &[Member::aware("$clone", 1, clone)]),
-];
+pub static TABLES: &[Table] =
+    &[Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[Member::aware("structuredClone", 1, clone)])])];
 
 type Copies = FxHashMap<ObjId, Value>;
 

@@ -1,5 +1,6 @@
 //! `Error` and its subclasses.
 
+use super::object::is_stand_in;
 use super::string::string_or_unknown;
 use super::table::Run;
 use super::text::Builder;
@@ -106,7 +107,7 @@ fn capture_stack_trace(vm: &mut Vm, call: &Call) -> Completion {
 fn is_error(vm: &mut Vm, call: &Call) -> Completion {
     match call.arg(0) {
         Value::Object(object) if matches!(vm.object(object).kind, Kind::Error) => Ok(true.into()),
-        Value::Object(object) if super::object::is_stand_in(vm, object) => Err(Abort::Unknown),
+        Value::Object(object) if is_stand_in(vm, object) => Err(Abort::Unknown),
         Value::Unknown(_) => Err(Abort::Unknown),
         _ => Ok(false.into()),
     }

@@ -1,6 +1,7 @@
 //! `Function`, its siblings for async functions and generators, and `Function.prototype`.
 
 use super::table::Shape;
+use super::text::new_string;
 use super::{Member, Native, Table, id};
 use crate::FileKind;
 use crate::bytecode::FunctionKind;
@@ -108,7 +109,7 @@ fn to_string(vm: &mut Vm, call: &Call) -> Completion {
         }
         _ => return Err(Abort::Unknown),
     };
-    super::text::new_string(vm, &text)
+    new_string(vm, &text)
 }
 
 fn is_run_as_written(vm: &Vm) -> bool {

@@ -2,6 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::number::MAX_SAFE_INTEGER;
 use super::table::Shape;
 use super::text::{is_space, new_string};
 use super::{Member, Native, Table, id};
@@ -60,7 +61,7 @@ fn parse_int(vm: &mut Vm, call: &Call) -> Completion {
     let magnitude = match u64::from_str_radix(digits, radix) {
         _ if digits.is_empty() => f64::NAN,
         _ if radix == 10 => string_to_number(digits),
-        Ok(whole) if radix.is_power_of_two() || whole <= super::list::LONGEST => whole as f64,
+        Ok(whole) if radix.is_power_of_two() || whole <= MAX_SAFE_INTEGER as u64 => whole as f64,
         _ => return Err(Abort::Unknown),
     };
     Ok((sign * magnitude).into())

@@ -1,6 +1,7 @@
 //! `JSON.parse`. Programs print its errors, so it finds them where V8 does and words them the same.
 
 use super::list::{self, List};
+use super::object::RECORD;
 use super::text::new_string;
 use super::{Member, Table, id, reflection};
 use crate::Host;
@@ -52,7 +53,7 @@ fn revive(vm: &mut Vm, holder: ObjId, key: Key, reviver: Value) -> Completion {
             };
         }
     }
-    let context = if vm.host == Host::Node10 { None } else { Some(vm.unknown(super::object::RECORD)) };
+    let context = if vm.host == Host::Node10 { None } else { Some(vm.unknown(RECORD)) };
     let args: Vec<Value> = [vm.key_value(key), value].into_iter().chain(context).collect();
     vm.call(reviver, holder.into(), &args)
 }

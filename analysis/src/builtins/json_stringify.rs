@@ -1,6 +1,7 @@
 //! `JSON.stringify`.
 
 use super::list::{self, List};
+use super::object::is_stand_in;
 use super::text::{Builder, Subject};
 use super::{Hosts, Member, Table, id, reflection};
 use crate::bytecode::ErrorKind;
@@ -107,7 +108,7 @@ impl Writer {
             Value::Number(number) if !number.is_finite() => self.out.push(vm, "null"),
             Value::BigInt(_) => Err(vm.error(ErrorKind::Type, "Do not know how to serialize a BigInt")),
             Value::Object(object) if self.ancestors.contains(&object) => Err(vm.type_error()),
-            Value::Object(object) if !vm.object(object).is_vague() && !super::object::is_stand_in(vm, object) => {
+            Value::Object(object) if !vm.object(object).is_vague() && !is_stand_in(vm, object) => {
                 self.ancestors.push(object);
                 vm.deeper(|vm| self.write_object(vm, object))
             }

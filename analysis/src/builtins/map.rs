@@ -5,6 +5,7 @@ use super::collection::Flavor::{self, Map, Set, WeakMap, WeakSet};
 use super::collection::{Collection, Identity};
 use super::table::Shape;
 use super::{Effect, Hosts, Member, Native, Prelude, Table, id, symbol};
+use crate::Host;
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Call, Completion, Key, Kind, ObjId, Types, Value, Vm, Yields};
 
@@ -237,7 +238,7 @@ pub fn insert(vm: &mut Vm, this: Value, flavor: Flavor, key: Value, value: Value
 
 fn set(vm: &mut Vm, call: &Call, flavor: Flavor) -> Completion {
     let can_be_weak = match call.arg(0) {
-        Value::Symbol(key) => vm.host != crate::Host::Node10 && !symbol::is_registered(vm, key),
+        Value::Symbol(key) => vm.host != Host::Node10 && !symbol::is_registered(vm, key),
         key => matches!(key, Value::Object(_) | Value::Unknown(_)),
     };
     match flavor {

@@ -40,12 +40,15 @@ mod symbol;
 mod table;
 mod text;
 mod vague_array;
+mod wrapper;
 
 pub use collection::Collection;
 pub use prelude::Prelude;
 pub use realm::Realm;
 pub use table::{Effect, Hosts, Member, Native, Table};
 pub use vague_array::vague_array_method;
+
+use crate::machine::ObjId;
 
 static TABLES: &[&[Table]] = &[
     core::TABLES,
@@ -83,6 +86,6 @@ static TABLES: &[&[Table]] = &[
 #[derive(Default)]
 pub struct Scratch {
     /// The arrays being joined, one inside another.
-    joining: Vec<crate::machine::ObjId>,
+    joining: Vec<ObjId>,
     patterns: reg_exp::Patterns,
 }

@@ -2,13 +2,14 @@
 
 use num_traits::ToPrimitive;
 
-use super::object::{this_primitive, wrap_if_constructed};
 use super::table::Shape;
+use super::text::new_string;
+use super::wrapper::{this_primitive, wrap_if_constructed};
 use super::{Member, Native, Table, id};
 use crate::bytecode::{ErrorKind, UnaryOp};
 use crate::machine::{Abort, Call, Completion, Hint, Types, Value, Vm, number_to_string};
 
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const DIGITS: Types = Types::STRING.union(Types::TRUTHY);
 
 pub static TABLES: &[Table] = &[
@@ -110,7 +111,7 @@ fn to_string(vm: &mut Vm, call: &Call) -> Completion {
         text.push(if fraction >= 0.5 { '1' } else { '0' });
         fraction = (fraction * 2.0).fract();
     }
-    super::text::new_string(vm, &text)
+    new_string(vm, &text)
 }
 
 fn sign(number: f64) -> &'static str {

@@ -2,11 +2,9 @@
 
 use super::reflection::{self, describe_property, insist, is_restricted, key_list, restrict, to_descriptor};
 use super::{Effect, Hosts, Member, Native, Prelude, Table, id, list};
-use crate::machine::{
-    Abort, Attributes, Call, Completion, Descriptor, Flags, Key, Kind, ObjId, Slot, Types, Value, Vm, name,
-};
+use crate::machine::{Abort, Attributes, Call, Completion, Descriptor, Key, Kind, ObjId, Slot, Types, Value, Vm, name};
 
-pub static GROUP_BY: Prelude = Prelude::new(include_str!("group_by.js"));
+static GROUP_BY: Prelude = Prelude::new(include_str!("group_by.js"));
 
 /// An object that is not a promise.
 pub const RECORD: Types = Types::OBJECT.union(Types::NOT_THENABLE);
@@ -95,43 +93,13 @@ pub static TABLES: &[Table] = &[
         &[
             Member::aware("$freeze", 1, freeze),
             Member::aware("$newObject", 1, |vm, call| {
-                Ok(vm
-                    .alloc(
-                        if call.args.is_empty() { Some(id::OBJECT_PROTO) } else { call.arg(0).as_object() },
-                        Kind::Plain,
-                    )
-                    .into())
+                let proto = call.args.first().map_or(Some(id::OBJECT_PROTO), |proto| proto.as_object());
+                Ok(vm.alloc(proto, Kind::Plain).into())
             }),
             Member::aware("$toKey", 1, |vm, call| vm.to_key(call.arg(0)).map(|key| vm.key_value(key))),
         ],
     ),
 ];
-
-/// The primitive that a method of `proto` works on.
-pub fn this_primitive(vm: &mut Vm, this: Value, proto: ObjId) -> Completion {
-    match if let Some(&Kind::Boxed(inner)) = vm.kind_of(this) { inner } else { this } {
-        Value::Unknown(_) => Err(Abort::Unknown),
-        primitive if Vm::prototype_of_primitive(primitive) == Some(proto) => Ok(primitive),
-        _ => Err(vm.type_error()),
-    }
-}
-
-/// The result of `String`, `Number` or `Boolean`, with or without `new`.
-pub fn wrap_if_constructed(vm: &mut Vm, call: &Call, primitive: Value, proto: ObjId) -> Completion {
-    if call.new_target.is_none() {
-        return Ok(primitive);
-    }
-    let proto = vm.prototype_for(call.new_target, proto)?;
-    let wrapper = match primitive {
-        Value::Unknown(_) => {
-            let wrapper = vm.alloc(None, Kind::Boxed(primitive));
-            vm.open(wrapper).map(|()| wrapper)?
-        }
-        _ => vm.to_object(primitive)?,
-    };
-    vm.object_mut(wrapper).proto = Some(proto);
-    Ok(wrapper.into())
-}
 
 /// `Object.prototype.toString`
 pub fn class_text(vm: &mut Vm, value: Value) -> Completion {
@@ -163,8 +131,7 @@ pub fn class_text(vm: &mut Vm, value: Value) -> Completion {
 
 /// Whether the real object has more to it, or is laid out otherwise, than this one.
 pub fn is_stand_in(vm: &Vm, object: ObjId) -> bool {
-    let mut chain = std::iter::successors(Some(object), |&id| vm.object(id).proto);
-    object == id::GLOBAL || chain.any(|id| vm.is_model(id) || vm.object(id).flags.contains(Flags::PARTIAL))
+    object == id::GLOBAL || vm.inherits_from_partial(object) || vm.prototype_chain(object).any(|id| vm.is_model(id))
 }
 
 fn construct(vm: &mut Vm, call: &Call) -> Completion {

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::function::apply;
+use super::object::RECORD;
 use super::reflection::{self, insist};
 use super::table::Shape;
 use super::{Member, Native, Table, id};
@@ -16,7 +18,7 @@ pub static TABLES: &[Table] = &[
     Table::new(
         id::PROXY,
         Shape::Function(Native::new("Proxy", 2, construct).returning(ANY_OBJECT).constructor()),
-        &[Member::reads("revocable", 2, super::object::RECORD, revocable)],
+        &[Member::reads("revocable", 2, RECORD, revocable)],
     ),
     Table::extend(id::GLOBAL, &[Member::Object("Proxy", id::PROXY)]),
 ];
@@ -241,7 +243,7 @@ pub fn call(vm: &mut Vm, call: &Call) -> Completion {
         vm.open(list)?;
     }
     match (trap, call.new_target.map(Value::Object)) {
-        (None, None) => super::function::apply(vm, target.into(), call.this, Some(list.into())),
+        (None, None) => apply(vm, target.into(), call.this, Some(list.into())),
         (None, Some(new_target)) => {
             let args = vm.spread_arguments(list.into())?;
             vm.construct(target.into(), &args, new_target)

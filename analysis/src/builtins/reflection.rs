@@ -28,7 +28,7 @@ pub fn set_prototype(vm: &mut Vm, object: ObjId, proto: Option<ObjId>) -> Comple
     } else if vm.object(object).proto == proto {
         return Ok(true);
     }
-    let chain: Vec<ObjId> = std::iter::successors(proto, |&parent| vm.object(parent).proto).collect();
+    let chain: Vec<ObjId> = proto.into_iter().flat_map(|parent| vm.prototype_chain(parent)).collect();
     vm.charge(chain.len())?;
     let allowed = object != id::OBJECT_PROTO && is_extensible(vm, object)? && !chain.contains(&object);
     if allowed {

@@ -4,6 +4,8 @@ const holds = (set, value) => $call($setHas, set, value);
 const add = (set, value) => $call($setAdd, set, value);
 const remove = (set, value) => $call($setDelete, set, value);
 
+const isObject = (value) => typeof value === "function" || (typeof value === "object" && value !== null);
+
 function copyOf(set) {
   const copy = new $Set();
   for (const value of valuesOf(set)) add(copy, value);
@@ -12,7 +14,7 @@ function copyOf(set) {
 
 // GetSetRecord. Its `keys()` is ready for `for…of`.
 function recordOf(other) {
-  if (typeof other !== "function" && (typeof other !== "object" || other === null)) throw $typeError();
+  if (!isObject(other)) throw $typeError();
   const number = +other.size;
   if (number !== number) throw $typeError();
   const size = number === Infinity ? number : number - (number % 1);
@@ -24,7 +26,7 @@ function recordOf(other) {
     has,
     keys() {
       const iterator = keys();
-      if (typeof iterator !== "function" && (typeof iterator !== "object" || iterator === null)) throw $typeError();
+      if (!isObject(iterator)) throw $typeError();
       const next = $callback(iterator.next, iterator);
       return { [$iterator]: () => ({ next, return: () => (iterator.return ?? (() => ({}))).call(iterator) }) };
     },

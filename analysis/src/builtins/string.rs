@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use super::array_iterator::{Cursor, UNKNOWN_ITERATOR};
 use super::list::{List, position, relative};
-use super::object::{this_primitive, wrap_if_constructed};
 use super::table::{Run, Shape};
 use super::text::{Builder, Subject, is_space, new_string};
-use super::{Hosts, Member, Native, Table, id};
+use super::wrapper::{this_primitive, wrap_if_constructed};
+use super::{Hosts, Member, Native, Table, id, symbol};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Call, Completion, Key, Kind, Types, Value, Vm, Yields, name, number_to_string, to_int32};
 
@@ -98,8 +98,8 @@ pub fn string_or_unknown(vm: &mut Vm, value: Value) -> Completion {
 fn construct(vm: &mut Vm, call: &Call) -> Completion {
     let text = match call.args.first() {
         None => vm.string(""),
-        Some(&Value::Symbol(symbol)) if call.new_target.is_none() => {
-            let text = super::symbol::describe(vm, symbol);
+        Some(&Value::Symbol(given)) if call.new_target.is_none() => {
+            let text = symbol::describe(vm, given);
             vm.string(&text)
         }
         Some(&value) => string_or_unknown(vm, value)?,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::array_iterator::UNKNOWN_ITERATOR;
 use super::string::is_reg_exp;
 use super::text::{Builder, Subject, new_string};
 use super::{Effect, Hosts, Member, Table, id};
@@ -24,7 +25,7 @@ pub static TABLES: &[Table] = &[Table::extend(
                 Member::reads("replaceAll", 2, Types::STRING, |vm, call| {
                     require_global(vm, call).and_then(|()| replace(vm, call, true))
                 }),
-                Member::reads("matchAll", 1, super::array_iterator::UNKNOWN_ITERATOR, |vm, call| {
+                Member::reads("matchAll", 1, UNKNOWN_ITERATOR, |vm, call| {
                     require_global(vm, call).and_then(|()| with_reg_exp(vm, call, id::SYMBOL_MATCH_ALL, "g"))
                 }),
             ],

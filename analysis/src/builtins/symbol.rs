@@ -1,6 +1,6 @@
 //! `Symbol` and the well-known symbols.
 
-use super::object::this_primitive;
+use super::wrapper::this_primitive;
 use super::{Hosts, Member, Native, Table, id};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Attributes, Call, Completion, Kind, ObjId, Slot, StrId, Types, Value, Vm};

@@ -1,6 +1,6 @@
 //! The array methods as they work on data of unknown length.
 
-use super::{Member, Native, Prelude, Table, id};
+use super::{Effect, Member, Prelude, Table, id};
 use crate::machine::{Abort, Call, Completion, Flags, Key, Types, Value, Vm};
 
 static METHODS: Prelude = Prelude::new(include_str!("vague_array.js"));
@@ -10,7 +10,7 @@ pub static TABLES: &[Table] = &[Table::dictionary(
     &[
         Member::Scripts(&METHODS, "forEach map flatMap filter some every find findLast findIndex findLastIndex"),
         Member::Scripts(&METHODS, "reduce reduceRight sort toSorted"),
-        Member::Method(Native::new("push", 1, push).with(super::Effect::ChangesThis)),
+        Member::method("push", 1, Effect::ChangesThis, push),
     ],
 )];
 

@@ -1,5 +1,6 @@
 //! The console: each call of a printing method is one print.
 
+use crate::Host;
 use crate::builtins::inspect::{self, Text, format_call};
 use crate::builtins::{Member, Table, id};
 use crate::bytecode::BinaryOp;
@@ -193,7 +194,7 @@ impl Vm<'_> {
         let print = PrintEvent { site, caller, text: text.shown.into(), text_known: text.known, cause, many };
         self.segment.events.push(Event::Print(print));
         self.state.knowledge.failure_covered = None;
-        if self.host != crate::Host::Browser {
+        if self.host != Host::Browser {
             self.state.event_loop.clock.note_print();
         }
         Ok(Value::Undefined)

@@ -149,5 +149,5 @@ pub fn is_collection_iterator(vm: &Vm, object: ObjId) -> bool {
 }
 
 fn is_error(vm: &Vm, object: ObjId) -> bool {
-    std::iter::successors(Some(object), |&id| vm.object(id).proto).any(|id| id == id::ERROR_PROTO)
+    vm.prototype_chain(object).any(|id| id == id::ERROR_PROTO)
 }

@@ -8,10 +8,12 @@ use crate::builtins::collection::Flavor;
 use crate::builtins::object::is_stand_in;
 use crate::builtins::symbol;
 use crate::machine::{
-    Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Outcome, Property, Slot, Types, Value, Vm, Yields, name,
+    Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Outcome, Property, Slot, Types, Value, Vm, Yields,
 };
 
 const LONGEST_STRING: usize = 10_000;
+/// An object with more prototypes than this is not shown.
+const LONGEST_CHAIN: usize = 64;
 /// Node 10 sets anything longer on several lines, in another way.
 const OLD_LINE_WIDTH: usize = 60;
 
@@ -112,9 +114,8 @@ impl Inspector {
             Kind::ConsoleAt { method, .. } => method,
             _ => given,
         };
-        let mut chain = std::iter::successors(Some(object), |&id| vm.object(id).proto);
-        let meets_proxy = chain.by_ref().take(64).any(|id| matches!(vm.object(id).kind, Kind::Proxy { .. }));
-        if meets_proxy || chain.next().is_some() || vm.object(object).flags.contains(Flags::DOUBTFUL) {
+        let is_obscure = |(depth, id)| depth == LONGEST_CHAIN || matches!(vm.object(id).kind, Kind::Proxy { .. });
+        if vm.prototype_chain(object).enumerate().any(is_obscure) || vm.object(object).flags.contains(Flags::DOUBTFUL) {
             return Err(Abort::Unknown);
         }
         self.require_on_old_node(vm, object == given);
@@ -151,8 +152,7 @@ impl Inspector {
             return Ok(None);
         };
         let method = vm.get(object.into(), Key::Symbol(key))?;
-        let is_prototype = vm.object(object).properties.get(name::CONSTRUCTOR).is_some();
-        if !vm.is_callable(method) || is_prototype {
+        if !vm.is_callable(method) || vm.is_prototype(object) {
             return Ok(None);
         }
         let helper = Types::OBJECT | Types::FUNCTION | Types::HARMLESS;

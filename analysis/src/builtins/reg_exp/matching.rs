@@ -1,7 +1,9 @@
 //! The methods of `RegExp` that search. One whose `exec` has been replaced gives unknown results.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use super::parts;
 use super::pattern::{Pattern, Spans};
 use crate::builtins::array_iterator::{Cursor, UNKNOWN_ITERATOR};
 use crate::builtins::string_pattern::{MATCHES, Match, Replacement, split_limit};
@@ -51,7 +53,7 @@ struct Search {
 
 impl Search {
     fn new(vm: &mut Vm, this: Value, text: Value) -> Completion<Self> {
-        let ((source, flags), subject) = (super::parts(vm, this)?, Subject::of(vm, text)?);
+        let ((source, flags), subject) = (parts(vm, this)?, Subject::of(vm, text)?);
         Ok(Self { pattern: Pattern::of(vm, source, flags)?, subject })
     }
 
@@ -117,7 +119,7 @@ impl Search {
     }
 }
 
-fn whole(spans: &Spans) -> std::ops::Range<usize> {
+fn whole(spans: &Spans) -> Range<usize> {
     spans[0].clone().unwrap_or_default()
 }
 
@@ -127,7 +129,7 @@ fn require_own_exec(vm: &mut Vm, this: Value) -> Completion<()> {
 }
 
 fn has_flag_among(vm: &mut Vm, this: Value, letters: &[char]) -> Completion<bool> {
-    let (_, flags) = super::parts(vm, this)?;
+    let (_, flags) = parts(vm, this)?;
     Ok(flags.is_unknown() || vm.to_text(flags)?.contains(letters))
 }
 
@@ -169,11 +171,11 @@ fn match_text(vm: &mut Vm, call: &Call) -> Completion {
         None => Ok(Value::Null),
         Some(spans) if !search.pattern.has('g') => search.result(vm, spans),
         Some(_) => {
-            let parts = found
+            let texts = found
                 .iter()
                 .map(|spans| new_string(vm, &search.subject.text[whole(spans)]))
                 .collect::<Completion<_>>()?;
-            Ok(vm.new_array(parts).into())
+            Ok(vm.new_array(texts).into())
         }
     }
 }

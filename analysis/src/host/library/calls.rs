@@ -1,14 +1,12 @@
 //! Handing functions to a library on the terms of a row.
 
 use super::table::{Calls, OFTEN, ONCE, Times};
-use super::{Use, names};
+use super::{Modelled, Use, names};
 use crate::Queue;
 use crate::host::globals::lists;
 use crate::machine::{Completion, Delivery, Kind, Operand, Order, Origin, Timing, Types, Unknown, Value, Vm};
 
 const MOST_INLINED_OPS: usize = 80;
-
-type Modelled = Completion<Option<Value>>;
 
 fn delivery(vm: &Vm, calls: &Calls, source: Value) -> Delivery {
     let once = calls.times != Times::Often;

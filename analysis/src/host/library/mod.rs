@@ -1,6 +1,7 @@
 //! What well-known libraries do with the functions that they are given.
 
 mod calls;
+mod computations;
 mod names;
 mod react;
 mod table;
@@ -14,9 +15,10 @@ use table::{Model, ROWS, Row};
 pub use test_runners::TABLES;
 
 use super::globals::lists;
-use crate::Host;
-use crate::builtins::id;
-use crate::machine::{Call, Completion, Origin, StrId, Types, Unknown, Value, Vm};
+use crate::machine::{Call, Completion, StrId, Types, Unknown, Value, Vm};
+
+/// What a call returns, or `None` if the model declines it.
+type Modelled = Completion<Option<Value>>;
 
 /// A call of an unknown that a row matches.
 struct Use<'a> {
@@ -27,7 +29,7 @@ struct Use<'a> {
 }
 
 /// Makes a call that the table has a row for.
-pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Completion<Option<Value>> {
+pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Modelled {
     let mut text = |id: Option<StrId>| id.map_or_else(|| "".into(), |id| vm.text(id));
     let (library, member) = (text(callee.library), text(callee.member));
     let used = Use { callee, call, library: &library, member: &member };
@@ -56,10 +58,10 @@ fn rows_for(library: &str) -> &'static [&'static Row] {
     INDEX.get(library).or_else(|| INDEX.get("*")).map_or(&[], Vec::as_slice)
 }
 
-fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Completion<Option<Value>> {
+fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Modelled {
     match model {
-        Model::Computes(types) => compute(vm, used, *types, false),
-        Model::Blocks => compute(vm, used, Types::ANY, true),
+        Model::Computes(types) => computations::compute(vm, used, *types, false),
+        Model::Blocks => computations::compute(vm, used, Types::ANY, true),
         Model::Calls(calls) => calls::call_later(vm, used, calls),
         Model::Works => calls::work_in_pool(vm, used),
         Model::Listens(events) => calls::listen(vm, used, events),
@@ -68,37 +70,7 @@ fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Completion<Option<Value>> {
         Model::Routes(calls) => calls::route(vm, used, calls),
         Model::StartsRoute => calls::start_route(vm, used),
         Model::Serves => calls::serve(vm, used),
-        Model::Script(name) => test_runners::forward(vm, used, name),
         Model::Unsupported(feature) => Err(vm.unsupported(feature)),
         Model::Custom(run) => run(vm, used),
     }
-}
-
-/// A call that runs none of the program's code and changes none of its data.
-fn compute(vm: &mut Vm, used: &Use, types: Types, takes_time: bool) -> Completion<Option<Value>> {
-    if used.call.args.iter().any(|&arg| vm.is_callable(arg)) {
-        return Ok(None);
-    }
-    vm.risk_failure()?;
-    if takes_time {
-        vm.state.event_loop.pass_unknown_time();
-    }
-    let library = used.callee.library.filter(|_| types.contains(Types::OBJECT));
-    Ok(Some(vm.described(Unknown { types: types | Types::NOT_THENABLE, origin: Origin::Fresh, library, member: None })))
-}
-
-/// `fileURLToPath(import.meta.url)` is a module's `__filename`.
-fn own_path(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
-    let is_own = super::node::is_import_meta(vm, used.call.arg(0), "url");
-    Ok(is_own.then(|| vm.unseen_value("__filename", Types::STRING | Types::TRUTHY)))
-}
-
-/// `Buffer.from("text")` is a chunk that streams can follow.
-fn buffer_of_text(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
-    let [text @ Value::String(_)] = used.call.args[..] else { return Ok(None) };
-    if vm.host == Host::Browser || used.call.new_target.is_some() {
-        return Ok(None);
-    }
-    let (chunks, from) = (vm.get_named(id::INTRINSICS.into(), "$chunks")?, vm.key("from"));
-    vm.invoke(chunks, from, &[text]).map(Some)
 }

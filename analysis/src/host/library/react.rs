@@ -1,12 +1,10 @@
 //! React's hooks. A component's timeline is one render, which may or may not be the first.
 
 use super::table::{Calls, OFTEN};
-use super::{Use, calls, names};
+use super::{Modelled, Use, calls, names};
 use crate::Queue;
 use crate::builtins::Native;
 use crate::machine::{Call, Completion, Delivery, Timing, Types, Value, Vm};
-
-type Modelled = Completion<Option<Value>>;
 
 const AFTER_RENDER: Calls = Calls { queue: Queue::Task, ..OFTEN };
 

@@ -1,8 +1,8 @@
 //! The table of library models. The first row that matches a call, and accepts it, decides.
 
-use super::{Use, react, test_runners};
+use super::{Modelled, Use, calls, computations, react, test_runners};
 use crate::Queue;
-use crate::machine::{Completion, Order, Timing, Types, Value, Vm};
+use crate::machine::{Order, Timing, Types, Value, Vm};
 
 pub struct Row {
     /// The modules or globals that the callee came from, or `*`.
@@ -32,10 +32,8 @@ pub enum Model {
     StartsRoute,
     /// `listen`: calls back once, later, and before any request is served.
     Serves,
-    /// Goes to this object of built-in JavaScript.
-    Script(&'static str),
     Unsupported(&'static str),
-    Custom(fn(&mut Vm, &Use) -> Completion<Option<Value>>),
+    Custom(fn(&mut Vm, &Use) -> Modelled),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -120,6 +118,7 @@ const SOCKET_IO_EVENTS: &[(&str, Calls)] = &[("connection connect", OFTEN.servin
 const HTTP: &str = "http https http2";
 const ROUTERS: &str = "express koa koa-router @koa/router fastify hono";
 const STREAMS: &str = "stream fs zlib crypto child_process process readline readline/promises :connection";
+const SOCKET_IO_ENDS: &str = "socket.io socket.io-client io :socket.io";
 const REACT: &str = "react React preact/hooks preact/compat";
 const LISTEN: &str = "on once addListener prependListener prependOnceListener";
 const METHODS: &str = "get post put patch delete del head options all";
@@ -132,11 +131,11 @@ const fn row(libraries: &'static str, members: &'static str, model: Model) -> Ro
 
 pub static ROWS: &[Row] = &[
     // Node's modules that only compute.
-    row("url", "fileURLToPath", Model::Custom(super::own_path)),
+    row("url", "fileURLToPath", Model::Custom(computations::own_path)),
     row("path path/posix path/win32", "join resolve normalize dirname", Model::Computes(STRING)),
     row("path path/posix path/win32 os url querystring", "*", Model::Computes(Types::ANY)),
     row("process", "cwd memoryUsage cpuUsage write slice setEncoding setRawMode", Model::Computes(Types::ANY)),
-    row("Buffer buffer", "from", Model::Custom(super::buffer_of_text)),
+    row("Buffer buffer", "from", Model::Custom(computations::buffer_of_text)),
     row("Buffer buffer", "from alloc concat isBuffer byteLength toString includes", Model::Computes(Types::ANY)),
     row("crypto", "createHash createHmac update digest randomBytes randomUUID toString", Model::Computes(Types::ANY)),
     row("fs", "writeFileSync appendFileSync readdirSync mkdirSync unlinkSync rmSync", Model::Computes(Types::ANY)),
@@ -164,11 +163,11 @@ pub static ROWS: &[Row] = &[
     row("net tls", "end write", Model::Calls(AT_MOST_ONCE)),
     row("http https http2 net tls dgram cluster express koa", LISTEN, Model::Listens(NETWORK_EVENTS)),
     row("ws worker_threads :socket", LISTEN, Model::Listens(SOCKET_EVENTS)),
-    row("socket.io socket.io-client io :socket.io", LISTEN, Model::Listens(SOCKET_IO_EVENTS)),
-    row("socket.io socket.io-client io :socket.io", "emit", Model::Calls(AT_MOST_ONCE.named("acknowledgement"))),
+    row(SOCKET_IO_ENDS, LISTEN, Model::Listens(SOCKET_IO_EVENTS)),
+    row(SOCKET_IO_ENDS, "emit", Model::Calls(AT_MOST_ONCE.named("acknowledgement"))),
     row("socket.io", "use", Model::Calls(OFTEN.serving().giving(SOCKET_IO).named("middleware"))),
-    row("socket.io socket.io-client io :socket.io", "emit", Model::Custom(super::calls::send)),
-    row("socket.io socket.io-client io :socket.io", "disconnect close", Model::Emits),
+    row(SOCKET_IO_ENDS, "emit", Model::Custom(calls::send)),
+    row(SOCKET_IO_ENDS, "disconnect close", Model::Emits),
     row("readline readline/promises", "close pause resume write", Model::Emits),
     row("stream zlib crypto", "write end push unshift uncork", Model::Emits),
     row(STREAMS, "read pause unpipe", Model::Emits),
@@ -181,7 +180,7 @@ pub static ROWS: &[Row] = &[
     row(ROUTERS, METHODS, Model::Routes(HANDLER)),
     row("express", "route", Model::StartsRoute),
     row("fastify", "route", Model::Routes(HANDLER)),
-    row("express", "use", Model::Custom(super::calls::name_error_handler)),
+    row("express", "use", Model::Custom(calls::name_error_handler)),
     row(ROUTERS, "use param", Model::Calls(HANDLER.named("middleware"))),
     row("fastify hono", "onError setErrorHandler", Model::Calls(HANDLER.named("error handler"))),
     row("fastify hono", "notFound setNotFoundHandler", Model::Calls(HANDLER.named("not found"))),
@@ -197,7 +196,7 @@ pub static ROWS: &[Row] = &[
     row(REACT, "createElement lazy useImperativeHandle", Model::Calls(RENDERER)),
     row("react-dom ReactDOM", "flushSync", Model::Custom(react::at_once)),
     // Test runners' globals. Their imports are in `PACKAGES`.
-    row(test_runners::GLOBALS, "*", Model::Script("$testGlobals")),
+    row(test_runners::GLOBALS, "*", Model::Custom(test_runners::forward)),
     row("jest vi vitest @jest/globals", "mock doMock unstable_mockModule", Model::Custom(test_runners::mock)),
     row(
         "jest vi vitest @jest/globals sinon",
@@ -209,5 +208,5 @@ pub static ROWS: &[Row] = &[
     row("*", "addEventListener", Model::Custom(|vm, used| vm.listen_to_unknown(used.call))),
     row("*", "removeEventListener", Model::Custom(|_, _| Ok(Some(Value::Undefined)))),
     // Whatever else has an `on` keeps the rules of unseen code, but its listener gets a name.
-    row("*", LISTEN, Model::Custom(super::calls::name_listener)),
+    row("*", LISTEN, Model::Custom(calls::name_listener)),
 ];

@@ -1,6 +1,6 @@
 //! Jest, Vitest, Mocha and `node:test`: what `test_runners.js` needs of the machine.
 
-use super::{Use, names};
+use super::{Modelled, Use, names};
 use crate::Queue;
 use crate::builtins::{Member, Prelude, Table, id};
 use crate::machine::{Attributes, Call, Completion, Continuation, Delivery, Halt, Key, Origin, Timing, Value, Vm};
@@ -24,14 +24,14 @@ pub static TABLES: &[Table] = &[
     ),
 ];
 
-/// Sends `test(…)` or `test.skip(…)` on a global that the file does not declare to the object `model`.
-pub fn forward(vm: &mut Vm, used: &Use, model: &str) -> Completion<Option<Value>> {
+/// Sends `test(…)` or `test.skip(…)` on a global that the file does not declare to the model of a runner.
+pub fn forward(vm: &mut Vm, used: &Use) -> Modelled {
     let is_package = |origin| matches!(origin, Origin::Named(_));
     let takes_function = used.call.args.iter().any(|&arg| vm.is_callable(arg));
     if is_package(used.callee.origin) || vm.origin_of(used.call.this).is_some_and(is_package) {
         return Ok(None);
     }
-    let globals = vm.get_named(id::INTRINSICS.into(), model)?;
+    let globals = vm.get_named(id::INTRINSICS.into(), "$testGlobals")?;
     let mut target = vm.get_named(globals, used.library)?;
     if used.member != used.library {
         target = vm.get_named(target, used.member)?;
@@ -41,7 +41,7 @@ pub fn forward(vm: &mut Vm, used: &Use, model: &str) -> Completion<Option<Value>
 }
 
 /// `jest.mock`: the user's own files are not what the test imports.
-pub fn mock(vm: &mut Vm, used: &Use) -> Completion<Option<Value>> {
+pub fn mock(vm: &mut Vm, used: &Use) -> Modelled {
     if !vm.imported_files().is_empty() {
         // The simulation starts again with imports left unseen.
         return Err(vm.unsupported("a mocked import"));

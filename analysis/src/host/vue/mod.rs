@@ -1,12 +1,16 @@
 //! Vue 2 and 3: the scheduler, reactivity, and as much of a component as decides the order of its code.
 
+mod clues;
+
+use rustc_hash::FxHashSet;
+
 use super::browser::words;
 use super::intrinsics::intrinsic;
 use super::{Action, Context, Job};
 use crate::builtins::{Hosts, Member, Native, Prelude, Table, id};
 use crate::machine::{Call, Completion, Delivery, Key, ObjId, Value, Vm};
 use crate::trace::UnitOrigin;
-use crate::{FileKind, Queue, VueVersion};
+use crate::{FileKind, Queue};
 
 static API: Prelude = Prelude::with_state(include_str!("api.js"));
 static SCHEDULER: Prelude = Prelude::with_state(include_str!("scheduler.js"));
@@ -18,20 +22,6 @@ static TEMPLATE: Prelude = Prelude::new(include_str!("template.js"));
 
 static MOUNT_SETUP: Native = Native::new("", 0, |vm, _| vm.call_vue("mountSetup", &[])).aware();
 
-const SIGNS_OF_TWO: [&str; 9] = [
-    "new Vue(",
-    "import Vue ",
-    "Vue.extend(",
-    "Vue.component(",
-    "beforeDestroy",
-    "destroyed(",
-    ".$set(",
-    "vue@2",
-    ".sync=",
-];
-const SIGNS_OF_THREE: [&str; 9] =
-    ["createApp", " setup>", " setup ", "defineComponent", "nmount", "emits:", "ref(", "reactive(", "vue@3"];
-
 const INTRINSICS: &[Member] = &[
     Member::Scripts(&API, "$vue"),
     Member::Scripts(&SCHEDULER, "$vueScheduler"),
@@ -40,7 +30,7 @@ const INTRINSICS: &[Member] = &[
     Member::Scripts(&DEFINITION, "$definition"),
     Member::Scripts(&COMPONENT, "$component"),
     Member::Scripts(&TEMPLATE, "$template"),
-    intrinsic("$vueVersion", version),
+    intrinsic("$vueVersion", clues::version),
     intrinsic("$isComponentFile", |vm, _| Ok((vm.request.kind == FileKind::Vue).into())),
     intrinsic("$isSettingUp", |vm, _| {
         let top_level = vm.state.frames.first().filter(|frame| frame.code.at.index == 0 && !frame.code.is_async);
@@ -52,11 +42,11 @@ const INTRINSICS: &[Member] = &[
         vm.charge(text.len() / 32)?;
         Ok(words(&text).any(|word| word == &*wanted).into())
     }),
-    intrinsic("$isCounting", is_counting),
-    intrinsic("$mayChangeWhatItReads", may_change_what_it_reads),
-    intrinsic("$watchedName", watched_name),
+    intrinsic("$isCounting", clues::is_counting),
+    intrinsic("$mayChangeWhatItReads", clues::may_change_what_it_reads),
+    intrinsic("$watchedName", clues::watched_name),
     intrinsic("$writtenKeys", written_keys),
-    intrinsic("$writtenName", written_name),
+    intrinsic("$writtenName", clues::written_name),
 ];
 
 pub static TABLES: &[Table] = &[
@@ -65,66 +55,12 @@ pub static TABLES: &[Table] = &[
     Table::extend(id::INTRINSICS, &[Member::On(Hosts::BROWSER, INTRINSICS)]),
 ];
 
-/// `$vueVersion()` is 2 or 3, or undefined if neither the options nor the file says.
-fn version(vm: &mut Vm, _: &Call) -> Completion {
-    let shows = |signs: &[&str]| signs.iter().any(|sign| vm.request.text.contains(sign));
-    Ok(match vm.request.options.vue {
-        Some(VueVersion::Two) => 2.0.into(),
-        Some(VueVersion::Three) => 3.0.into(),
-        None if shows(&SIGNS_OF_TWO) && !shows(&["createApp"]) => 2.0.into(),
-        None if shows(&SIGNS_OF_THREE) => 3.0.into(),
-        None => Value::Undefined,
-    })
-}
-
-fn running_source<'v>(vm: &'v Vm) -> &'v str {
-    vm.user_place().map_or("", |place| vm.program.source(place.unit, place.span))
-}
-
-/// `$isCounting()`: whether the running write is `++` or `--`, which changes even an unknown value.
-fn is_counting(vm: &mut Vm, _: &Call) -> Completion {
-    Ok(is_counting_source(running_source(vm)).into())
-}
-
-fn is_counting_source(source: &str) -> bool {
-    ["++", "--"].iter().any(|sign| source.starts_with(sign) || source.ends_with(sign))
-}
-
-/// `$mayChangeWhatItReads()` is false where the source shows that the running read is only for the value.
-fn may_change_what_it_reads(vm: &mut Vm, _: &Call) -> Completion {
-    let Some(place) = vm.user_place() else { return Ok(true.into()) };
-    let after = vm.request.text.get(place.span.end as usize..).unwrap_or_default().trim_start_matches(' ');
-    let is_operand = after.starts_with(['+', '-', '*', '<', '>', '=', '!', '}']) || after.starts_with(".length");
-    let is_printed = || {
-        let mut sites = vm.program.units[place.unit as usize].code.sites.iter();
-        sites.any(|site| site.prints && site.span.contains(place.span))
-    };
-    Ok((!is_operand && !is_counting_source(running_source(vm)) && !is_printed()).into())
-}
-
-/// `$watchedName()` is the last name in the running call's first argument, or else empty.
-fn watched_name(vm: &mut Vm, _: &Call) -> Completion {
-    let source = running_source(vm).split_once("watch(").and_then(|(_, arguments)| arguments.split(',').next());
-    let name = words(source.unwrap_or_default()).filter(|&word| word != "value").last().unwrap_or_default().to_owned();
-    Ok(vm.string(&name))
-}
-
 /// `$writtenKeys(object)` lists the names that an object is known to have, though a spread may have added others.
 fn written_keys(vm: &mut Vm, call: &Call) -> Completion {
     let object = vm.require_object(call.arg(0))?;
     let name = |(key, _): &(Key, _)| if let Key::Name(name) = *key { Some(Value::String(name)) } else { None };
     let names = vm.object(object).properties.entries().iter().filter_map(name).collect();
     Ok(vm.new_array(names).into())
-}
-
-/// `$writtenName()` is `count` while `count.value` or `this.count` is being written.
-fn written_name(vm: &mut Vm, _: &Call) -> Completion {
-    let target = running_source(vm).split('=').next().unwrap_or_default();
-    let name = match words(target).collect::<Vec<_>>()[..] {
-        ["this", name] | [name, "value"] => name.to_owned(),
-        _ => return Ok(Value::Undefined),
-    };
-    Ok(vm.string(&name))
 }
 
 impl Vm<'_> {
@@ -169,7 +105,7 @@ impl Vm<'_> {
         let (Some(unit), Some(template)) = (self.surroundings.setup_script, self.file_template()) else {
             return Ok(());
         };
-        let named: rustc_hash::FxHashSet<&str> = words(&template).collect();
+        let named: FxHashSet<&str> = words(&template).collect();
         let is_handler = |&function: &ObjId| {
             self.closure(function).is_some_and(|closure| {
                 let code = self.program.function(closure.code);

@@ -15,7 +15,8 @@ const state = {
   componentsMade: 0,
 };
 
-const newSource = (raw) => ({ raw, proxy: undefined, readers: { __proto__: null }, owner: undefined });
+// `holder` is the source and key under which it was first read.
+const newSource = (raw, holder) => ({ raw, proxy: undefined, readers: { __proto__: null }, holder });
 
 function track(source, key) {
   if (!state.effect) return;
@@ -164,8 +165,7 @@ function reactive(value, holder) {
       ? value
       : $unsupported("a reactive collection or class instance");
   }
-  const source = newSource(value);
-  source.holder = holder;
+  const source = newSource(value, holder);
   source.proxy = new Proxy(value, HANDLER);
   $setEntry(value, source);
   $setEntry(source.proxy, source);

@@ -99,7 +99,6 @@ function restart() {
 
 return {
   $vueScheduler: {
-    state,
     guarded,
     isTwo,
     maybeFlush,
