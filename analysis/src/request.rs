@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +16,8 @@ pub struct Request<'a> {
     pub path: Option<&'a Path>,
     pub options: &'a Options,
     pub loader: &'a dyn Loader,
-    /// Polled during simulation; once set, the call returns [`Error::Cancelled`](crate::Error::Cancelled).
-    pub cancelled: &'a AtomicBool,
+    /// Polled during simulation; once it is true, the call returns [`Error::Cancelled`](crate::Error::Cancelled).
+    pub is_cancelled: &'a dyn Fn() -> bool,
     /// Spares parsing what earlier requests about this file have parsed.
     pub cache: Option<&'a Cache>,
 }
@@ -26,8 +25,7 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// A request for text that has no place on disk.
     pub fn new(text: &'a str, kind: FileKind, options: &'a Options) -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { text, kind, path: None, options, loader: &NoFiles, cancelled: &NEVER, cache: None }
+        Self { text, kind, path: None, options, loader: &NoFiles, is_cancelled: &|| false, cache: None }
     }
 }
 

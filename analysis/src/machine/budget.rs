@@ -1,7 +1,5 @@
 //! Limits on a timeline's work. They count steps and bytes, not time, so that answers repeat.
 
-use std::sync::atomic::Ordering;
-
 use super::{Abort, Completion, Halt, Object, Vm};
 use crate::Options;
 use crate::trace::{Stop, StopReason};
@@ -87,7 +85,7 @@ impl Vm<'_> {
 
     #[cold]
     pub(super) fn refuel(&mut self) -> Completion<()> {
-        if self.request.cancelled.load(Ordering::Relaxed) {
+        if (self.request.is_cancelled)() {
             return Err(self.halt(Halt::Cancelled));
         }
         self.check_memory(0)?;

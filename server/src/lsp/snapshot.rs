@@ -213,7 +213,7 @@ impl Snapshot {
             path: path.as_deref(),
             options,
             loader: &FileLoader::with_buffers(&buffer_of),
-            cancelled: &self.superseded,
+            is_cancelled: &|| self.is_superseded(),
             cache: cache.as_deref(),
         })
     }
