@@ -7,6 +7,7 @@ use looplens_analysis::{Error, Span};
 
 use super::args::KINDS;
 use super::excerpt::Source;
+use super::tell;
 use crate::terminal::escape;
 
 /// A styled message that is safe to print.
@@ -44,6 +45,6 @@ impl Failure {
     }
 
     pub fn report(&self) {
-        super::tell(&format!("{}\n", self.0));
+        tell(&format!("{}\n", self.0));
     }
 }

@@ -14,10 +14,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
+use looplens_analysis::STACK_SIZE;
+
 use self::file::{Checked, Checker, Reported};
 use self::walk::Target;
 use super::args::{CheckArgs, Format};
-use super::{Failure, Status, print_styled, print_with, spawn_analysis, tell};
+use super::{Failure, Status, print_styled, print_with, tell};
 use crate::terminal::{counted, write_json};
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
@@ -75,10 +77,11 @@ fn check_all(args: &CheckArgs, targets: &[Target]) -> Result<Vec<Result<Checked,
         let (running, finished) = mpsc::channel();
         for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(targets.len()) {
             let running = running.clone();
-            spawn_analysis(scope, move || {
+            let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || {
                 work();
                 drop(running);
-            })?;
+            });
+            worker.map_err(|error| Failure::new(format!("cannot start a thread: {error}")))?;
         }
         drop(running);
         progress::show_until(&finished, &done, targets.len());
