@@ -54,6 +54,13 @@ fn a_runaway_stalls_no_other_document_and_ends_at_the_next_edit() {
 }
 
 #[test]
+fn a_slow_snippet_gets_its_hints_all_the_same() {
+    let mut client = Client::start();
+    let buffer = client.open("let i = 0; while (i < 200000) i++; console.log(i);");
+    assert!(client.shown(&buffer).ends_with("«#1 sync → 200000»;"));
+}
+
+#[test]
 fn a_cancelled_request_is_answered_as_such() {
     let mut client = start_with_endless_budget();
     let runaway = client.open(RUNAWAY);

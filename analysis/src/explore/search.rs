@@ -97,6 +97,9 @@ fn search(vm: &mut Vm, start: &State, budget: Budget) -> Result<Option<Explored>
                 frontier.remains.partial = true;
                 break;
             }
+            if (vm.request.is_cancelled)() {
+                return Err(Error::Cancelled);
+            }
             (vm.state, vm.segment) = (state.clone(), next);
             let halt = vm.run_segment();
             let events = std::mem::take(&mut vm.segment.events);

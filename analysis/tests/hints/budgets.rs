@@ -1,6 +1,8 @@
 //! What must fit in the default budget, and what a runaway program keeps.
 
-use looplens_analysis::{FileKind, Options, Report, Request, Timeline, record};
+use std::cell::Cell;
+
+use looplens_analysis::{Error, FileKind, Options, Report, Request, Timeline, analyze, record};
 
 use super::{check, on_big_stack, report};
 
@@ -24,6 +26,17 @@ fn complete_function(body: &str) -> Timeline {
 fn range_of(timeline: &Timeline, text: &str) -> (u32, u32) {
     let print = timeline.prints.iter().find(|print| print.text.as_deref() == Some(text)).unwrap();
     (print.first, print.last)
+}
+
+#[test]
+fn a_search_of_few_steps_and_many_forks_can_be_cancelled_midway() {
+    let source = lines(20, "if (process.env.AN) console.log(N);");
+    let result = on_big_stack(|| {
+        let (options, polls) = (Options::default(), Cell::new(0));
+        let is_cancelled = || polls.replace(polls.get() + 1) >= 10;
+        analyze(&Request { is_cancelled: &is_cancelled, ..Request::new(&source, FileKind::Js, &options) })
+    });
+    assert!(matches!(result, Err(Error::Cancelled)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use looplens_analysis::Error as AnalysisError;
+use looplens_analysis::{Error as AnalysisError, analyze};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -145,10 +145,11 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        let range = params.range;
-        self.workspace()
-            .query(&params.text_document.uri, Lane::Hints, move |snapshot| hints::within(snapshot, range))
-            .await
+        let (workspace, uri, range) = (self.workspace(), &params.text_document.uri, params.range);
+        if let Some(hints) = workspace.snapshot(uri).and_then(|snapshot| hints::at_once(&snapshot, range)) {
+            return Ok(Some(hints));
+        }
+        Ok(workspace.query(uri, Lane::Hints, move |snapshot| hints::within(snapshot, range, analyze)).await?.flatten())
     }
 
     async fn inlay_hint_resolve(&self, mut hint: InlayHint) -> Result<InlayHint> {

@@ -1,30 +1,42 @@
 //! Inlay hints, and the hovers that explain them.
 
-use looplens_analysis::{Error, FileKind, Hint, Span};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use looplens_analysis::{Error, FileKind, Hint, Span, analyze};
 use serde::Deserialize;
 use serde_json::json;
 use tower_lsp::lsp_types::{Hover, HoverContents, InlayHint, MarkupContent, MarkupKind, Position, Range, Url};
 
 use super::carried::Anchored;
-use super::messages;
-use super::snapshot::Snapshot;
+use super::snapshot::{Analyze, Snapshot};
+use super::{hurried, messages};
 
 /// Kept in a hint's `data` to find its call again: the document, its version and the call's offset.
 #[derive(Deserialize)]
 pub struct Origin(pub Url, pub i32, pub u32);
 
-pub fn within(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
+/// `None` where it takes a worker. After a panic it does, as a worker's panic is logged.
+pub fn at_once(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
+    if snapshot.text.content().len() > hurried::MAX_SNIPPET_SIZE {
+        return None;
+    }
+    catch_unwind(AssertUnwindSafe(|| within(snapshot, range, hurried::analyze))).ok()?
+}
+
+/// `None` if the analysis was cancelled.
+pub fn within(snapshot: &Snapshot, range: Range, analyze: Analyze) -> Option<Vec<InlayHint>> {
     if !snapshot.config.shows_hints {
-        return Vec::new();
+        return Some(Vec::new());
     }
     let span = snapshot.text.span(range);
-    let hints = match snapshot.hints(span) {
+    let hints = match snapshot.hints(span, analyze) {
         Ok(hints) => hints,
         Err(Error::Syntax { .. }) => snapshot.earlier.hints.surviving(),
-        Err(_) => return Vec::new(),
+        Err(Error::Cancelled) => return None,
+        Err(_) => return Some(Vec::new()),
     };
     let wanted = hints.iter().filter(|hint| (span.start..=span.end).contains(&hint.offset));
-    wanted.map(|hint| inlay_hint(snapshot, hint)).collect()
+    Some(wanted.map(|hint| inlay_hint(snapshot, hint)).collect())
 }
 
 fn inlay_hint(snapshot: &Snapshot, hint: &Hint) -> InlayHint {
@@ -59,7 +71,7 @@ fn explain(snapshot: &Snapshot, offset: u32) -> Option<(Span, MarkupContent)> {
     let hover = snapshot.with_request(&snapshot.options(), |request| looplens_analysis::hover(request, offset));
     let (span, value) = match hover {
         Ok(Some(hover)) => (hover.span, hover.markdown),
-        Ok(None) if snapshot.document.kind == FileKind::Markdown => awaiting(&snapshot.hints(cursor).ok()?)?,
+        Ok(None) if snapshot.document.kind == FileKind::Markdown => awaiting(&snapshot.hints(cursor, analyze).ok()?)?,
         Err(Error::Syntax { .. }) => awaiting(&snapshot.earlier.hints.surviving())?,
         _ => return None,
     };

@@ -1,7 +1,7 @@
 //! The language server.
 //!
-//! One thread reads, writes and edits documents. Everything that depends on a file's size runs on a worker, against
-//! an immutable [`snapshot::Snapshot`].
+//! One thread reads, writes and edits documents. Analysis runs on a worker, against an immutable
+//! [`snapshot::Snapshot`], unless it is [`hurried`].
 
 mod actions;
 mod backend;
@@ -9,7 +9,9 @@ mod capabilities;
 mod carried;
 mod config;
 mod diagnostics;
+mod document;
 mod hints;
+mod hurried;
 mod messages;
 mod order;
 mod snapshot;
@@ -20,6 +22,7 @@ mod workspace;
 
 use std::io;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use looplens_analysis::STACK_SIZE;
@@ -50,4 +53,9 @@ pub fn run() -> io::Result<ExitCode> {
         runtime.block_on(async { Ok(transport::serve(stdio::input()?, stdio::output()?, service, socket).await) });
     runtime.shutdown_background();
     code
+}
+
+/// Goes on after a panic elsewhere, which should cost one analysis and no more.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,57 +3,26 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use dashmap::DashMap;
 use looplens_analysis::{
-    Cache, Error, FileKind, Finding, Hint, Host, Options, Request, Severity, Span, Timeline, analyze, source,
+    Error, FileKind, Finding, Hint, Host, Options, Report, Request, Severity, Span, Timeline, analyze, source,
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
+use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
 
-use super::capabilities::Agreement;
 use super::carried::Carried;
 use super::config::Config;
+use super::document::Document;
+use super::lock;
 use super::order::{Lens, lenses_of};
 use super::text::Text;
-use crate::files::real_path;
 use crate::loader::FileLoader;
 use crate::project::Project;
 use crate::settings::Settings;
 
-pub type Documents = DashMap<Url, Arc<Snapshot>>;
-
-/// What stays the same from `didOpen` to `didClose`.
-pub struct Document {
-    pub uri: Url,
-    /// `None` for an untitled buffer.
-    pub path: Option<PathBuf>,
-    pub kind: FileKind,
-    pub agreement: Arc<Agreement>,
-    neighbours: Arc<Documents>,
-    cache: Mutex<Weak<Cache>>,
-}
-
-/// Keeps alive the caches of the documents being worked on, the least recently used first.
-#[derive(Default)]
-pub struct RecentCaches(Mutex<Vec<Arc<Cache>>>);
-
-impl RecentCaches {
-    /// Lowered code is many times the size of its text.
-    const CAPACITY: usize = 3;
-
-    pub fn keep_for(&self, document: &Document) {
-        let (mut recent, mut own) = (lock(&self.0), lock(&document.cache));
-        let cache = own.upgrade().unwrap_or_default();
-        *own = Arc::downgrade(&cache);
-        recent.retain(|other| !Arc::ptr_eq(other, &cache));
-        recent.push(cache);
-        if recent.len() > Self::CAPACITY {
-            recent.remove(0);
-        }
-    }
-}
+/// The analysis itself, or its [hurried](super::hurried) form.
+pub type Analyze = fn(&Request) -> Result<Report, Error>;
 
 /// Replaced whenever the text, the settings or an imported file changes.
 pub struct Snapshot {
@@ -101,18 +70,9 @@ pub enum Lane {
 const EVERYWHERE: Span = Span::new(0, u32::MAX);
 
 impl Snapshot {
-    /// `None` for a document that holds no JavaScript.
-    pub fn open(
-        item: TextDocumentItem,
-        agreement: Arc<Agreement>,
-        config: Arc<Config>,
-        neighbours: Arc<Documents>,
-    ) -> Option<Self> {
-        let kind = FileKind::from_path(Path::new(item.uri.path())).or_else(|| kind_of_language(&item.language_id))?;
-        let path = item.uri.to_file_path().ok().filter(|_| item.uri.scheme() == "file").map(|path| real_path(&path));
-        let text = Text::new(&item.text, agreement.encoding);
-        let document = Document { uri: item.uri, path, kind, agreement, neighbours, cache: Mutex::default() };
-        Some(Self::new(document.into(), item.version, text.into(), config, Earlier::default()))
+    pub fn opened(document: Document, version: i32, text: &str, config: Arc<Config>) -> Self {
+        let text = Text::new(text, document.agreement.encoding);
+        Self::new(document.into(), version, text.into(), config, Earlier::default())
     }
 
     pub fn edited(&self, version: i32, changes: &[TextDocumentContentChangeEvent]) -> Self {
@@ -198,19 +158,16 @@ impl Snapshot {
         Options { find_pitfalls: true, ..self.options() }
     }
 
-    /// This and the methods that use it must run on a worker.
     pub fn with_request<T>(&self, options: &Options, work: impl FnOnce(&Request) -> T) -> T {
-        let Document { path, kind, neighbours, cache, .. } = &*self.document;
-        let cache = lock(cache).upgrade();
+        let cache = self.document.cache();
         let buffer_of = |file: &Path| {
             lock(&self.imports).insert(file.to_owned());
-            let open = neighbours.iter().find(|open| open.document.path.as_deref() == Some(file))?;
-            Some(open.text.content().clone())
+            self.document.neighbour_text(file)
         };
         work(&Request {
             text: self.text.content(),
-            kind: *kind,
-            path: path.as_deref(),
+            kind: self.document.kind,
+            path: self.document.path.as_deref(),
             options,
             loader: &FileLoader::with_buffers(&buffer_of),
             is_cancelled: &|| self.is_superseded(),
@@ -219,7 +176,7 @@ impl Snapshot {
     }
 
     /// At least the hints within `span`. Never waits for the whole analysis.
-    pub fn hints(&self, span: Span) -> Result<Arc<[Hint]>, Error> {
+    pub fn hints(&self, span: Span, analyze: Analyze) -> Result<Arc<[Hint]>, Error> {
         if self.whole.get().is_some() {
             return Ok(self.whole()?.hints.clone());
         }
@@ -261,21 +218,4 @@ impl Snapshot {
         }
         hints.into()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn kind_of_language(language_id: &str) -> Option<FileKind> {
-    Some(match language_id {
-        "javascript" => FileKind::Js,
-        "javascriptreact" | "jsx" => FileKind::Jsx,
-        "typescript" => FileKind::Ts,
-        "typescriptreact" | "tsx" => FileKind::Tsx,
-        "html" => FileKind::Html,
-        "vue" => FileKind::Vue,
-        "markdown" => FileKind::Markdown,
-        _ => return None,
-    })
 }

@@ -14,7 +14,8 @@ use tower_lsp::{Client, jsonrpc};
 use super::capabilities::Agreement;
 use super::config::Config;
 use super::diagnostics::{self, Status, StatusParams};
-use super::snapshot::{Documents, Lane, RecentCaches, Snapshot};
+use super::document::{Document, Documents, RecentCaches};
+use super::snapshot::{Lane, Snapshot};
 use crate::settings::Problems;
 
 /// Lets the hints go first, and spares the whole analysis of a version that the next edit replaces at once.
@@ -67,8 +68,10 @@ impl Workspace {
     }
 
     pub fn open(self: &Arc<Self>, item: TextDocumentItem) {
-        let config = self.config.borrow().clone();
-        if let Some(snapshot) = Snapshot::open(item, self.agreement.clone(), config, self.documents.clone()) {
+        if let Some(document) =
+            Document::new(item.uri, &item.language_id, self.agreement.clone(), self.documents.clone())
+        {
+            let snapshot = Snapshot::opened(document, item.version, &item.text, self.config.borrow().clone());
             self.renew_importers(&self.install(snapshot));
         }
     }
@@ -104,7 +107,7 @@ impl Workspace {
         }
     }
 
-    fn snapshot(&self, uri: &Url) -> Option<Arc<Snapshot>> {
+    pub fn snapshot(&self, uri: &Url) -> Option<Arc<Snapshot>> {
         self.documents.get(uri).map(|open| open.clone())
     }
 

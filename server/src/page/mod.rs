@@ -6,6 +6,8 @@ use looplens_analysis::{Error, FileKind, Host, Options, Request, record};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::files::BOM;
+
 const BODY: &str = include_str!("body.html");
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = concat!(
@@ -31,7 +33,7 @@ pub fn data(request: &Request) -> Result<Value, Error> {
     let name = request.path.and_then(|path| path.file_name()).map_or("untitled".into(), |name| name.to_string_lossy());
     Ok(json!({
         "name": name,
-        "source": request.text.strip_prefix('\u{feff}').unwrap_or(request.text),
+        "source": request.text.strip_prefix(BOM).unwrap_or(request.text),
         "highlight": request.kind != FileKind::Markdown,
         "recordings": recordings,
     }))
