@@ -63,7 +63,8 @@ impl Loader for FileLoader<'_> {
 fn new_resolver() -> Resolver {
     let strings = |items: &[&str]| items.iter().map(|&item| item.to_owned()).collect::<Vec<_>>();
     Resolver::new(ResolveOptions {
-        extensions: strings(&[".js", ".ts", ".tsx", ".jsx", ".mjs", ".mts", ".cjs", ".cts"]),
+        // The last two are never read, but Node prefers them to a folder of the same name.
+        extensions: strings(&[".js", ".ts", ".tsx", ".jsx", ".mjs", ".mts", ".cjs", ".cts", ".json", ".node"]),
         extension_alias: vec![
             (".js".to_owned(), strings(&[".js", ".ts", ".tsx"])),
             (".jsx".to_owned(), strings(&[".jsx", ".tsx"])),

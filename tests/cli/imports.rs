@@ -35,6 +35,12 @@ fn leaves_everything_else_unseen() {
     }
 }
 
+#[test]
+fn a_json_file_hides_a_folder_of_its_name() {
+    let sandbox = Sandbox::new(&[("config.json", r#"{ "word": "data" }"#), ("config/index.js", EXPORT)]);
+    assert_eq!(imported_word(&sandbox, "./config"), "unknown");
+}
+
 #[cfg(unix)]
 #[test]
 fn does_not_wait_on_a_named_pipe() {
