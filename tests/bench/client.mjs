@@ -2,6 +2,9 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
+import { looplens, scratch, write } from "./tools.mjs";
+
+export const startLooplens = () => Client.start([looplens, "lsp"]);
 
 export class Client {
   #child;
@@ -10,23 +13,22 @@ export class Client {
   #answers = new Map();
   #listeners = new Set();
 
-  constructor([command, ...args], folder, settings = null) {
-    this.folder = folder;
-    this.#child = spawn(command, args, { cwd: folder, stdio: ["pipe", "pipe", "ignore"] });
+  constructor([command, ...args]) {
+    this.#child = spawn(command, args, { cwd: scratch, stdio: ["pipe", "pipe", "ignore"] });
     this.#child.stdout.on("data", (chunk) => this.#read(chunk));
-    this.settings = settings;
   }
 
-  async initialize() {
-    const uri = pathToFileURL(this.folder).href;
-    await this.request("initialize", {
+  static async start(command) {
+    const client = new Client(command);
+    const uri = pathToFileURL(scratch).href;
+    await client.request("initialize", {
       processId: process.pid,
       rootUri: uri,
       workspaceFolders: [{ uri, name: "bench" }],
       capabilities: { textDocument: { publishDiagnostics: { versionSupport: true }, inlayHint: {} } },
     });
-    this.notify("initialized", {});
-    return this;
+    client.notify("initialized", {});
+    return client;
   }
 
   #read(chunk) {
@@ -77,9 +79,7 @@ export class Client {
   }
 
   open(name, text) {
-    const file = `${this.folder}/${name}`;
-    fs.writeFileSync(file, text);
-    const uri = pathToFileURL(file).href;
+    const uri = pathToFileURL(write(name, text)).href;
     const languageId = name.endsWith(".ts") ? "typescript" : "javascript";
     this.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 0, text } });
     return uri;

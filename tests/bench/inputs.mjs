@@ -67,7 +67,7 @@ export const growing = {
   lines: (size) => times(size, (index) => `const value${index} = ${index} * 2;`) + "\nconsole.log(value0);",
   prints: (size) => times(size, (index) => `console.log("line ${index}");`),
   timers: (size) => `for (let i = 0; i < ${size}; i++) setTimeout(() => console.log(i), i * 50);`,
-  handlers: (size) => handlers(size * 5),
+  handlers: (size) => handlers(size * 10),
 };
 
 /** Each wraps JavaScript as a file of its kind. */

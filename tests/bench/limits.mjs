@@ -2,22 +2,21 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "./client.mjs";
+import { startLooplens } from "./client.mjs";
 import { growing, handlers, kinds, oversized, runaways, snippet, varInLoop } from "./inputs.mjs";
 import { figure, footprint, looplens, median, milliseconds, race, run, scratch, table, write } from "./tools.mjs";
 
-const start = () => new Client([looplens, "lsp"], scratch).initialize();
 const order = (file, ...options) => [looplens, "order", "--json", ...options, file];
 
 async function features() {
-  const client = await start();
+  const client = await startLooplens();
   const rows = new Map();
   const add = (work, time) => rows.set(work, [...(rows.get(work) ?? []), `${figure(time)} ms`]);
   for (const [size, code] of [
     ["small", snippet],
     ["large", handlers(5000)],
   ]) {
-    const text = `${varInLoop(1).replace("console.log", "alert")}\n${code}`.replace("alert", "Number");
+    const text = `${varInLoop(1).replace("console.log", "Number")}\n${code}`;
     const uri = client.open(`${size}.js`, text);
     const [diagnostic] = await client.diagnostics(uri);
     const lines = text.split("\n");
@@ -49,7 +48,7 @@ async function features() {
 }
 
 async function openFiles(count) {
-  const client = await start();
+  const client = await startLooplens();
   const time = await milliseconds(async () => {
     for (let file = 0; file < count; file++) await client.hints(client.open(`many${file}.js`, handlers(200)));
   });
@@ -59,14 +58,30 @@ async function openFiles(count) {
   return { time, megabytes };
 }
 
+async function checkFindings(count) {
+  const measured = await footprint([looplens, "check", "--format", "json", write("found.js", varInLoop(count))], [1]);
+  assert.equal(JSON.parse(measured.result.stdout).filter(({ fixable }) => fixable).length, count);
+  return measured;
+}
+
+async function fixFindings(count) {
+  const measured = await footprint([looplens, "check", "--fix", write("found.js", varInLoop(count))]);
+  assert.match(measured.result.stderr, new RegExp(`applied ${count} fixes`));
+  return measured;
+}
+
 async function growth() {
-  const measures = Object.entries(growing).map(([what, make]) => [
-    what,
-    1000,
-    (size) => footprint(order(write("grown.js", make(size)), "--budget", "10")),
-  ]);
+  const ordering = (make) => (size) => footprint(order(write("grown.js", make(size)), "--budget", "10"));
   const rows = [];
-  for (const [what, size, measure] of [...measures, ["open files", 20, openFiles]]) {
+  for (const [what, size, measure] of [
+    ["Lines", 1000, ordering(growing.lines)],
+    ["Prints", 1000, ordering(growing.prints)],
+    ["Timers", 1000, ordering(growing.timers)],
+    ["Handlers", 500, ordering(growing.handlers)],
+    ["Findings, for `check`", 100, checkFindings],
+    ["Findings, for `check --fix`", 100, fixFindings],
+    ["Open files", 20, openFiles],
+  ]) {
     const [small, large] = [[], []];
     for (let round = 0; round < 3; round++) {
       small.push(await measure(size));
@@ -74,13 +89,13 @@ async function growth() {
     }
     const ratio = (key) =>
       `${figure(median(large.map((each) => each[key])) / median(small.map((each) => each[key])))}×`;
-    rows.push([what, ratio("time"), ratio("megabytes")]);
+    rows.push([what, size.toLocaleString("en"), ratio("time"), ratio("megabytes")]);
   }
-  table(["Ten times the", "Time", "Memory"], rows);
+  table(["Ten times the", "From", "Time", "Memory"], rows);
 }
 
 async function worstCases() {
-  const client = await start();
+  const client = await startLooplens();
   const other = client.open("other.js", snippet);
   const rows = [];
   const cases = [

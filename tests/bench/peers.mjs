@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "./client.mjs";
+import { Client, startLooplens } from "./client.mjs";
 import { handlers, snippet, workloads } from "./inputs.mjs";
 import { figure, looplens, median, oxlint, packages, race, run, scratch, table, typescript, write } from "./tools.mjs";
 
-const startLooplens = () => new Client([looplens, "lsp"], scratch).initialize();
-const startOxlint = () => new Client([...oxlint, "--lsp"], scratch).initialize();
+const startOxlint = () => Client.start([...oxlint, "--lsp"]);
 const row = (work, ours, peer, theirs, unit = "ms") => [
   work,
   `${figure(ours)} ${unit}`,
@@ -18,11 +17,11 @@ const row = (work, ours, peer, theirs, unit = "ms") => [
 ];
 const plant = (text) => `${text}debugger;\nexport const planted = (1).missing;\n`;
 
-/** Types a character into a string in the middle of the document, in whichever way the server accepts. */
-function typist(client, name, text, incremental) {
+/** Types a character into the string given to a `callee` in the middle of the document. */
+function typist(client, name, text, { callee, incremental }) {
   const uri = client.open(name, text);
   const lines = text.split("\n");
-  const line = lines.findIndex((content, index) => index >= lines.length / 2 - 2 && content.includes('log("'));
+  const line = lines.findIndex((content, index) => index >= lines.length / 2 - 2 && content.includes(`${callee}("`));
   const position = { line, character: lines[line].indexOf('"') + 1 };
   let version = 0;
   const type = () => {
@@ -37,19 +36,20 @@ async function editing() {
   const [ours, ox, ts] = [
     await startLooplens(),
     await startOxlint(),
-    await new Client([...typescript, "--lsp", "--stdio"], scratch).initialize(),
+    await Client.start([...typescript, "--lsp", "--stdio"]),
   ];
   const rows = [];
-  for (const [label, text] of [
-    ["a snippet", snippet],
-    ["500 lines", handlers(500)],
-    ["5,000 lines", handlers(5000)],
+  for (const [label, text, callee] of [
+    ["a snippet", snippet, "console.log"],
+    ["500 lines", handlers(500), "console.log"],
+    ["5,000 lines", handlers(5000), "console.log"],
+    ["5,000 lines, outside any function", handlers(5000), "app.get"],
   ]) {
     const name = `edit${rows.length}`;
-    const mine = typist(ours, `${name}.js`, text, true);
-    const lint = typist(ox, `${name}-lint.js`, plant(text), false);
+    const mine = typist(ours, `${name}.js`, text, { callee, incremental: true });
+    const lint = typist(ox, `${name}-lint.js`, plant(text), { callee, incremental: false });
     await ox.diagnostics(lint.uri);
-    const typed = typist(ts, `${name}-typed.ts`, plant(text), true);
+    const typed = typist(ts, `${name}-typed.ts`, plant(text), { callee, incremental: true });
     const actions = [
       async () => {
         mine.type();
