@@ -1,4 +1,4 @@
-// What looplens adds to the Language Server Protocol. docs/editors.md describes each message.
+// What looplens adds to the Language Server Protocol. docs/protocol.md describes each message.
 
 import type { Range } from "vscode-languageclient";
 
