@@ -34,7 +34,7 @@ impl<'a> Jobs<'a> {
     pub fn lineage(&self, job: CauseId) -> impl Iterator<Item = CauseId> {
         let trigger = |&job: &CauseId| {
             let cause = self.get(job);
-            (cause.kind != CauseKind::Start).then(|| cause.released.map_or(cause.registered_in, |(by, _)| by))
+            (cause.kind != CauseKind::Start).then(|| cause.trigger())
         };
         std::iter::successors(Some(job), trigger).take(self.causes.len())
     }

@@ -206,6 +206,13 @@ pub struct Cause {
     pub released: Option<(CauseId, Option<SiteRef>)>,
 }
 
+impl Cause {
+    /// The job that queued this one.
+    pub fn trigger(&self) -> CauseId {
+        self.released.map_or(self.registered_in, |(by, _)| by)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CauseKind {
     Start,

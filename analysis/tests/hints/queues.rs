@@ -146,3 +146,19 @@ process.nextTick(() => console.log("tick"));               //~ #1~2 nextTick
 "#,
     );
 }
+
+#[test]
+fn like_prints_of_many_requests_may_all_be_held_back() {
+    check(
+        r#"
+const api = require("api");
+for (const id of [1, 2, 3, 4]) {
+  api.get(id).then(async () => {
+    console.log("got"); //~ #1,2~5,3~6,4~7 after api.get
+    await api.save(id);
+    console.log("saved"); //~ #2~5,3~6,4~7,8 after api.save
+  });
+}
+"#,
+    );
+}

@@ -136,11 +136,44 @@ fn can_assign(prints: &[Print], lines: &[u32], taken: &mut Vec<usize>) -> bool {
     })
 }
 
-#[test]
-fn hiding_a_helper_keeps_the_true_order_possible() {
+/// Requests whose prints look alike. Each `@` stands for a print, and each `#` for an earlier request.
+const REQUESTS: [&str; 7] = [
+    "wait()",
+    "wait().then(@)",
+    "wait().then(@)",
+    "wait().then(@).then(wait).then(@)",
+    "wait().then(() => { wait().then(@); wait().then(@); })",
+    "Promise.all([#, #, #]).then(@)",
+    "(async () => { await #; await #; })().then(@)",
+];
+
+/// Many concurrent requests that end in some order, and the same with their timing unseen.
+fn crowds(seed: u64) -> Option<(String, String)> {
+    let mut random = Rng::with_seed(seed);
+    let mut body = ["a", "b", "c"].map(|name| format!("function {name}() {{ console.log('{name}'); }}\n")).concat();
+    for count in 0..random.usize(5..8) {
+        let form = REQUESTS[random.usize(..if count < 3 { 4 } else { REQUESTS.len() })];
+        let fill = |character| match character {
+            '@' => random.char('a'..='c').to_string(),
+            '#' => format!("r{}", random.usize(..count)),
+            _ => character.to_string(),
+        };
+        body += &format!("const r{count} = {};\n", form.chars().map(fill).collect::<String>());
+    }
+    // No two sums of these are close, so no timers race.
+    let mut delays: Vec<u32> = (0..20).map(|power| 100 << power).collect();
+    random.shuffle(&mut delays);
+    let seen =
+        format!("const delays = {delays:?}, wait = () => new Promise((end) => setTimeout(end, delays.pop()));\n");
+    Some((seen + &body, "const wait = () => require('library').wait();\n".to_owned() + &body))
+}
+
+/// `make` gives a program with one order, and the same with something unseen.
+#[track_caller]
+fn check_soundness(seeds: u64, make: fn(u64) -> Option<(String, String)>) {
     let (mut compared, mut complete, mut failures) = (0, 0, Vec::new());
     on_big_stack(|| {
-        for (seed, (original, hiding)) in (0..600).filter_map(|seed| Some((seed, programs(seed)?))) {
+        for (seed, (original, hiding)) in (0..seeds).filter_map(|seed| Some((seed, make(seed)?))) {
             let (truth, blurred) = (top_level(&original), top_level(&hiding));
             let [order] = &truth.orders[..] else { continue };
             let lines: Vec<u32> = order.iter().map(|&print| truth.prints[print as usize].line).collect();
@@ -154,5 +187,18 @@ fn hiding_a_helper_keeps_the_true_order_possible() {
     });
     let shortest = failures.iter().min_by_key(|failure| failure.len());
     assert!(failures.is_empty(), "{} of {compared} are unsound, such as {}", failures.len(), shortest.unwrap());
-    assert!(compared > 400 && complete * 10 > compared * 9, "only {complete} of {compared} are complete");
+    assert!(
+        compared * 3 > seeds as usize * 2 && complete * 10 > compared * 9,
+        "only {complete} of {compared} are complete"
+    );
+}
+
+#[test]
+fn hiding_a_helper_keeps_the_true_order_possible() {
+    check_soundness(600, programs);
+}
+
+#[test]
+fn a_crowd_of_requests_keeps_each_true_order_possible() {
+    check_soundness(150, crowds);
 }

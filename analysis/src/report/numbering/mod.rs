@@ -1,5 +1,6 @@
 //! From the graph of a timeline's runs to a number, or a range of numbers, for each print.
 
+mod crowd;
 mod flow;
 mod identity;
 mod orders;
@@ -58,22 +59,27 @@ impl<'a> Numbering<'a> {
     pub fn new(graph: &'a Graph, simulation: &Simulation, splices: &Splices<'a>) -> Self {
         let mut flow = Flow::new(graph, splices);
         let mut numbering = Self { stop: flow.first_cut(), ..Self::default() };
-        let cursors = numbering.add_exact(&flow, simulation);
+        let mut cursors = numbering.add_exact(&flow, simulation, true);
         if cursors.iter().all(|&cursor| flow.next_step(cursor).is_none()) {
             if numbering.stop.is_none() {
                 numbering.orders.push((0..numbering.exact as u32).collect());
             }
             return numbering;
         }
+        if graph.pairwise_only {
+            // The runs that were left out may disagree sooner.
+            numbering = Self { stop: numbering.stop, ..Self::default() };
+            cursors = numbering.add_exact(&flow, simulation, false);
+        }
         flow.restart_at(&cursors);
-        if numbering.add_varying(&flow, simulation, splices, !graph.pairwise_only).is_err() {
+        if numbering.add_varying(&flow, simulation, splices, graph.pairwise_only).is_err() {
             numbering.stop.get_or_insert(&TOO_MANY_PRINTS);
         }
         numbering
     }
 
     /// Takes prints for as long as all runs agree, and returns where the runs then stand.
-    fn add_exact(&mut self, flow: &Flow<'a>, simulation: &Simulation) -> Vec<Cursor> {
+    fn add_exact(&mut self, flow: &Flow<'a>, simulation: &Simulation, past_forks: bool) -> Vec<Cursor> {
         let single_print = |cursor: &Cursor| {
             let event = flow.steps[flow.next_step(*cursor)?].print()?;
             (!event.many && !flow.is_on_cycle(&flow.legs[cursor.leg])).then_some(event)
@@ -81,7 +87,7 @@ impl<'a> Numbering<'a> {
         let (mut cursors, mut next) = (flow.first_cursors(), Vec::new());
         while let Some(usual) = cursors.first().and_then(single_print) {
             let is_same = |event| Identity::of(event, simulation) == Identity::of(usual, simulation);
-            if !cursors[1..].iter().all(|cursor| single_print(cursor).is_some_and(is_same)) {
+            if !cursors[1..].iter().all(|cursor| past_forks && single_print(cursor).is_some_and(is_same)) {
                 break;
             }
             self.exact += 1;

@@ -8,7 +8,7 @@ use super::identity::{Identity, identify, site_counts};
 use super::ranges::Group;
 use super::splice::{CallPath, SplicedPrint, Splices};
 use super::tally::{Keys, MAX_INSTANCES, Tally, TooBig};
-use super::{Numbered, Numbering, orders, ranges};
+use super::{Numbered, Numbering, crowd, orders, ranges};
 use crate::Queue;
 use crate::trace::Simulation;
 
@@ -25,11 +25,14 @@ impl<'a> Numbering<'a> {
         flow: &Flow<'a>,
         simulation: &Simulation,
         splices: &Splices<'a>,
-        list_orders: bool,
+        pairwise_only: bool,
     ) -> Result<(), TooBig> {
         let keys = identify(flow, simulation)?;
         let tally = Tally::new(flow, &keys)?;
         let mut candidates = Candidates::new(flow, simulation, &keys, &tally);
+        if pairwise_only {
+            crowd::admit_unexplored_orders(flow, &tally, &simulation.causes, &mut candidates.earlier);
+        }
         candidates.splice(spliced_prints(flow, &keys, &tally, splices))?;
         if self.stop.is_some() {
             candidates.keep_only(&tally.before_every_cut);
@@ -38,7 +41,7 @@ impl<'a> Numbering<'a> {
             self.site_counts = site_counts(flow, &keys)?;
         }
         let index_of = self.append(candidates);
-        if list_orders && self.stop.is_none() && !self.prints.iter().any(|print| print.repeats) {
+        if !pairwise_only && self.stop.is_none() && !self.prints.iter().any(|print| print.repeats) {
             let whole = |order: Vec<usize>| {
                 let varying = order.into_iter().filter_map(|instance| index_of[instance]);
                 (0..self.exact as u32).chain(varying).collect()
