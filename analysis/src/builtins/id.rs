@@ -25,7 +25,7 @@ objects! {
     PACKAGES
     /// The array methods for data of unknown length.
     VAGUE_ARRAY
-    CONSOLE PROCESS TIMEOUT_PROTO IMMEDIATE_PROTO
+    CONSOLE PROCESS TIMEOUT_PROTO IMMEDIATE_PROTO NODE_LIST_PROTO HTML_COLLECTION_PROTO
 
     /// The private key of the library that a model belongs to.
     LIBRARY

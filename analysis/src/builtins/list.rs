@@ -123,7 +123,7 @@ pub fn is_array(vm: &mut Vm, mut value: Value) -> Completion<bool> {
             Some(Kind::Proxy { handler: None, .. }) => return Err(vm.type_error()),
             Some(&Kind::Proxy { target, .. }) => value = target.into(),
             None if vm.may_be_object(value) => return Err(Abort::Unknown),
-            kind => return Ok(matches!(kind, Some(Kind::Array(_)))),
+            kind => return Ok(matches!(kind, Some(Kind::Array(_))) && !vm.is_dom_list(value)),
         }
         vm.charge(1)?;
     }

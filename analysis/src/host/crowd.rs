@@ -1,7 +1,10 @@
 //! Exploring many concurrent requests without trying every order.
 //!
 //! Every order of k events makes 2^k states. If the events share no data, it is enough to run them oldest first, once
-//! for each event that is held back until the others are done, and once starting from each: that shows each order of every pair.
+//! for each event that is held back until the others are done, and once starting from each: that shows each order of
+//! every pair. Prints that look alike need more than that, which `report::numbering` makes up for.
+
+use std::ops::Range;
 
 use super::Task;
 use crate::machine::{Completion, Flags, Halt, Incidental, Kind, Sharing, Vm};
@@ -68,7 +71,7 @@ impl Pick {
         Self { run, hold: (0, 0), thins: false }
     }
 
-    pub fn held(self) -> std::ops::Range<usize> {
+    pub fn held(self) -> Range<usize> {
         self.hold.0..self.hold.1
     }
 }

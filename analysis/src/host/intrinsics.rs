@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
+use super::trouble::Uncaught;
 use crate::Queue;
 use crate::builtins::{Member, Table, id};
 use crate::machine::{Abort, Attributes, Call, ClockKind, Completion, Delivery, Flags, Key, Timing, Types, Value, Vm};
@@ -19,28 +20,31 @@ pub static TABLES: &[Table] = &[Table::dictionary(
         intrinsic("$microtask", microtask),
         intrinsic("$setHooks", set_hooks),
         intrinsic("$hold", hold),
-        intrinsic("$reportError", |vm, call| vm.report_uncaught(call.arg(0), false).map(|()| Value::Undefined)),
+        intrinsic("$reportError", |vm, call| {
+            vm.report_uncaught(call.arg(0), Uncaught::Throw).map(|()| Value::Undefined)
+        }),
         intrinsic("$store", |vm, _| Ok(vm.state.context.store.map_or(Value::Undefined, Value::Object))),
         intrinsic("$setStore", set_store),
         intrinsic("$scheduled", scheduled),
         intrinsic("$unknown", unknown),
         intrinsic("$isUnknown", |_, call| Ok(call.arg(0).is_unknown().into())),
-        intrinsic("$isVague", |vm, call| Ok(is_vague(vm, call.arg(0)).into())),
+        intrinsic("$isVague", |vm, call| Ok(vm.is_vague(call.arg(0)).into())),
+        // Whether two values are sure to be the same, without forking on unknowns.
+        intrinsic("$identical", |vm, call| Ok((vm.operand(call.arg(0)) == vm.operand(call.arg(1))).into())),
+        intrinsic("$isInherited", is_inherited),
         intrinsic("$choose", choose),
         intrinsic("$riskFailure", |vm, _| vm.risk_failure().map(|()| Value::Undefined)),
         intrinsic("$riskRejection", risk_rejection),
         intrinsic("$escape", escape),
         intrinsic("$partial", partial),
+        // `$plumbing(value)` marks a model's own: an object that stays exact, or a function that cannot escape.
+        intrinsic("$plumbing", |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),
         intrinsic("$doubtful", |vm, call| flag(vm, call.arg(0), Flags::DOUBTFUL)),
         intrinsic("$unsupported", |vm, call| vm.to_text(call.arg(0)).and_then(|feature| Err(vm.unsupported(&feature)))),
         intrinsic("$performanceNow", |vm, _| Ok(vm.read_clock(ClockKind::Performance))),
         Member::Symbol("$onEscape", id::ON_ESCAPE),
     ],
 )];
-
-fn is_vague(vm: &Vm, value: Value) -> bool {
-    value.is_unknown() || value.as_object().is_some_and(|id| vm.object(id).is_vague())
-}
 
 pub(super) fn queue_named(vm: &mut Vm, name: Value) -> Completion<Queue> {
     let name = vm.to_text(name)?;
@@ -76,7 +80,7 @@ fn microtask(vm: &mut Vm, call: &Call) -> Completion {
     Ok(Value::Undefined)
 }
 
-/// `$setHooks({ uncaughtException(error, fromPromise), unhandledRejection(error, promise),
+/// `$setHooks({ uncaughtException(error, fromPromise, isRejection), unhandledRejection(error, promise),
 /// rejectionHandled(promise, error), beforeExit(), exit(code) })`. The first two return true if a listener heard.
 fn set_hooks(vm: &mut Vm, call: &Call) -> Completion {
     vm.state.event_loop.hooks = call.arg(0).as_object();
@@ -114,6 +118,11 @@ fn unknown(vm: &mut Vm, call: &Call) -> Completion {
     Ok(vm.unknown(types))
 }
 
+/// `$isInherited(object)`: an earlier timeline made it, so others may have changed it since.
+fn is_inherited(vm: &mut Vm, call: &Call) -> Completion {
+    Ok(call.arg(0).as_object().is_some_and(|id| id.index() < vm.state.inherited).into())
+}
+
 /// `$choose(n)` forks, and gives each number below `n`.
 fn choose(vm: &mut Vm, call: &Call) -> Completion {
     vm.choose(number(call.arg(0)).unwrap_or(1.0) as usize).map(Value::from)
@@ -145,7 +154,7 @@ fn partial(vm: &mut Vm, call: &Call) -> Completion {
     flag(vm, call.arg(0), Flags::PARTIAL)
 }
 
-pub(super) fn flag(vm: &mut Vm, value: Value, flag: Flags) -> Completion {
+fn flag(vm: &mut Vm, value: Value, flag: Flags) -> Completion {
     let object = vm.require_object(value)?;
     vm.object_mut(object).flags |= flag;
     Ok(value)

@@ -1,6 +1,7 @@
 //! Jobs: plain data that says what to run, and why.
 
 use super::crowd::Standing;
+use super::trouble::Uncaught;
 use crate::Queue;
 use crate::machine::{Completion, Continuation, Handlers, Incidental, ObjId, Types, Value, Vm};
 use crate::trace::{Cause, CauseId, CauseKind};
@@ -172,7 +173,7 @@ impl Vm<'_> {
             Action::Enter { function, this } => {
                 self.start_unseen_call(function, this, Types::ANY, Continuation::Unseen)
             }
-            Action::FailModule { error, turns: 0 } => self.job_threw(error),
+            Action::FailModule { error, turns: 0 } => self.report_uncaught(error, Uncaught::ModuleFailure),
             Action::FailModule { error, turns } => {
                 let action = Action::FailModule { error, turns: turns - 1 };
                 self.state.event_loop.microtasks.push_back(Job { action, ..job });

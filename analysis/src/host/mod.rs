@@ -10,6 +10,7 @@ mod intrinsics;
 mod job;
 pub mod library;
 mod node;
+mod signatures;
 mod timer_functions;
 mod timers;
 mod trouble;
@@ -39,6 +40,7 @@ pub static TABLES: &[&[Table]] = &[
     web::TABLES,
     vue::TABLES,
     browser::TABLES,
+    browser::DOM,
 ];
 
 /// A drain this long, when a budget runs out, is taken to be endless.

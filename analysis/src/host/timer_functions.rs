@@ -1,16 +1,20 @@
 //! `setTimeout` and its relatives, and the firing of their callbacks.
 
+use std::ops::RangeInclusive;
+
+use super::intrinsics::intrinsic;
 use super::timers::{Candidate, Delay, MS, Rearm, Rules, Start, Timer};
 use super::{Action, Context, Job};
 use crate::builtins::{Hosts, Member, Table, id};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Call, Completion, Flags, Kind, ObjId, Origin, Pause, Types, Value, Vm, to_int32};
-use crate::trace::{Cause, CauseKind};
+use crate::trace::CauseKind;
 use crate::{Host, Queue};
 
 /// A chain of timers is checked for an exact repeat over these links, and made to converge after the last constant.
-const PROBED_LINKS: std::ops::RangeInclusive<u32> = 3..=9;
+const PROBED_LINKS: RangeInclusive<u32> = 3..=9;
 const EXACT_LINKS: u32 = 250;
+const BYTES_OF_A_TIMER: i64 = 480;
 
 const TIMERS: &[Member] = &[
     Member::aware("setTimeout", 2, |vm, call| set_timer(vm, call, false)),
@@ -26,18 +30,29 @@ const TIMERS: &[Member] = &[
     ),
 ];
 
-const REFERENCES: &[Member] = &[
+/// For built-in JavaScript, which must not be affected when a program replaces the globals.
+const INTRINSICS: &[Member] = &[
+    intrinsic("$setTimeout", |vm, call| set_timer(vm, call, false)),
+    intrinsic("$setInterval", |vm, call| set_timer(vm, call, true)),
+    intrinsic("$setImmediate", set_immediate),
+    intrinsic("$clearTimer", |vm, call| dispose(vm, call.arg(0))),
+];
+
+const HANDLE: &[Member] = &[
+    Member::Unmodelled("constructor"),
     Member::aware("ref", 0, |vm, call| set_referenced(vm, call, true)),
     Member::aware("unref", 0, |vm, call| set_referenced(vm, call, false)),
-    Member::aware("hasRef", 0, |vm, call| Ok(vm.timer(this_timer(vm, call)?).referenced.into())),
+    Member::aware("hasRef", 0, has_ref),
+    Member::Keyed(id::SYMBOL_DISPOSE, &Member::aware("[Symbol.dispose]", 0, |vm, call| dispose(vm, call.this))),
 ];
 
 pub static TABLES: &[Table] = &[
     Table::extend(id::GLOBAL, TIMERS),
+    Table::extend(id::INTRINSICS, INTRINSICS),
     Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[Member::aware("queueMicrotask", 1, queue_microtask)])]),
     Table::extend(id::PROCESS, &[Member::aware("nextTick", 1, next_tick)]),
-    Table::object(id::IMMEDIATE_PROTO, REFERENCES).partial("timers"),
-    Table::object(id::TIMEOUT_PROTO, REFERENCES).partial("timers"),
+    Table::object(id::IMMEDIATE_PROTO, HANDLE).partial("timers"),
+    Table::object(id::TIMEOUT_PROTO, HANDLE).partial("timers"),
     Table::extend(
         id::TIMEOUT_PROTO,
         &[
@@ -135,17 +150,39 @@ fn clear(vm: &mut Vm, handle: Value, immediate: bool) -> Completion {
     match timer_in(vm, handle) {
         Some(timer) if (vm.timer(timer).delay == Delay::Immediate) == immediate => {
             vm.timer_mut(timer).cleared = true;
-            let searched = vm.state.event_loop.timers.remove(timer);
-            vm.charge(searched / 8)?;
+            vm.disarm(timer)?;
         }
-        // Which timer a literal number names depends on what else the page has run.
-        None if matches!(handle, Value::Number(number) if number >= 1.0) => {
+        None if !immediate && may_name_any_timer(vm, handle) => {
             let pending: Vec<ObjId> = vm.state.event_loop.timers.iter().map(|pending| pending.timer).collect();
             pending.into_iter().try_for_each(|timer| vm.lose_track(timer.into()))?;
         }
         _ => {}
     }
     Ok(Value::Undefined)
+}
+
+/// Which timer a literal names depends on what else has run, and an id that has been converted or computed with is
+/// no longer tied to its timer. Timers whose ids were merely joined or stored out of sight are lost already.
+fn may_name_any_timer(vm: &Vm, handle: Value) -> bool {
+    let types = vm.types_of(handle);
+    match handle {
+        Value::Number(number) => number >= 1.0,
+        Value::Unknown(_) => types == Types::NUMBER || types & Types::ANY == Types::STRING,
+        _ => false,
+    }
+}
+
+/// Clears a timer of any kind.
+fn dispose(vm: &mut Vm, handle: Value) -> Completion {
+    let is_immediate = timer_in(vm, handle).is_some_and(|timer| vm.timer(timer).delay == Delay::Immediate);
+    clear(vm, handle, is_immediate)
+}
+
+fn has_ref(vm: &mut Vm, call: &Call) -> Completion {
+    let id = this_timer(vm, call)?;
+    let &Timer { referenced, cleared, delay, .. } = vm.timer(id);
+    let is_spent = delay == Delay::Immediate && (cleared || !vm.state.event_loop.immediates.contains(&id));
+    Ok((referenced && !is_spent).into())
 }
 
 fn set_referenced(vm: &mut Vm, call: &Call, referenced: bool) -> Completion {
@@ -156,8 +193,7 @@ fn set_referenced(vm: &mut Vm, call: &Call, referenced: bool) -> Completion {
 fn refresh(vm: &mut Vm, call: &Call) -> Completion {
     let timer = this_timer(vm, call)?;
     if !vm.timer(timer).cleared {
-        let searched = vm.state.event_loop.timers.remove(timer);
-        vm.charge(searched / 8)?;
+        vm.disarm(timer)?;
         vm.arm(timer, Start::of(&vm.state.event_loop.clock), false);
     }
     Ok(call.this)
@@ -193,7 +229,7 @@ impl Vm<'_> {
             ),
         };
         let context = self.new_context(kind, queue);
-        self.budget.bytes -= 480;
+        self.budget.bytes -= BYTES_OF_A_TIMER;
         let timer = Timer { callback, args: args.into(), delay, repeats, referenced: true, cleared: false, context };
         self.alloc(Some(proto), Kind::Timer(Box::new(timer)))
     }
@@ -212,6 +248,11 @@ impl Vm<'_> {
         let delay = self.clamped(self.timer(timer).delay);
         let event_loop = &mut self.state.event_loop;
         event_loop.timers.add(&mut event_loop.clock, timer, delay, start, alone);
+    }
+
+    fn disarm(&mut self, timer: ObjId) -> Completion<()> {
+        let searched = self.state.event_loop.timers.remove(timer);
+        self.charge(searched / 8)
     }
 
     /// An interval rejoins its list after its callback, timed from the callback's start.
@@ -256,7 +297,7 @@ impl Vm<'_> {
         }
         let this = if self.host == Host::Browser { id::GLOBAL } else { id };
         // Each firing is a job of its own in the record of causes.
-        let cause: Cause = self.causes[context.cause.0 as usize];
+        let cause = self.causes[context.cause.0 as usize];
         let context = Context { cause: if repeats { self.add_cause(cause) } else { context.cause }, ..context };
         self.start_job(Job { action: Action::Call { callback, this: this.into(), args }, context })
     }

@@ -10,7 +10,7 @@ use crate::machine::{ObjId, UnknownId, Value};
 
 pub const MS: i64 = 1000;
 /// Deadlines this far apart keep their order.
-const MARGIN: i64 = 5 * MS;
+pub const MARGIN: i64 = 5 * MS;
 /// The same, where Node's slow first print falls between the two calls.
 const FIRST_PRINT_MARGIN: i64 = 20 * MS;
 /// A timer this close can fall due while the loop does other work, such as loading one of Node's own modules.

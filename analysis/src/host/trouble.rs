@@ -1,5 +1,6 @@
 //! Uncaught errors and unhandled rejections.
 
+use super::unseen::UNKNOWN_STORES;
 use super::{Action, Job};
 use crate::machine::{Completion, Halt, ObjId, Outcome, Value, Vm};
 use crate::source::Goal;
@@ -14,6 +15,15 @@ pub struct Rejections {
     unhandled: Vec<ObjId>,
     /// Announced as unhandled, and handled since.
     handled_late: Vec<ObjId>,
+}
+
+/// How an error came to be uncaught.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Uncaught {
+    Throw,
+    Rejection,
+    /// Node hears of a module's throw through a promise.
+    ModuleFailure,
 }
 
 impl Rejections {
@@ -59,8 +69,10 @@ impl Vm<'_> {
             unhandled.iter().for_each(|&promise| self.observe_unhandled(promise));
         }
         let action = Action::AnnounceRejections([handled_late, unhandled].concat().into());
-        let job = self.new_job(action, CauseKind::Callback, Queue::Event);
+        let mut job = self.new_job(action, CauseKind::Callback, Queue::Event);
         if self.host != Host::Browser {
+            // Each is announced under the stores of its promise, which are not kept.
+            job.context.store = Some(UNKNOWN_STORES);
             return self.start_job(job);
         }
         if self.state.event_loop.hooks.is_some() {
@@ -88,7 +100,7 @@ impl Vm<'_> {
                 self.observe_unhandled(id);
                 if self.host == Host::Node {
                     self.thrown_at = at.map(|at| *at);
-                    self.report_uncaught(error, true)?;
+                    self.report_uncaught(error, Uncaught::Rejection)?;
                 }
             }
         }
@@ -98,7 +110,7 @@ impl Vm<'_> {
     /// A script's top level has thrown.
     pub fn script_threw(&mut self, error: Value, is_async: bool) -> Completion<()> {
         if self.host == Host::Browser || self.goal_of(0) != Goal::Module {
-            return self.report_uncaught(error, false);
+            return self.report_uncaught(error, Uncaught::Throw);
         }
         let action = Action::FailModule { error, turns: if is_async { 4 } else { 3 } };
         self.state.event_loop.microtasks.push_back(Job { action, context: self.state.context });
@@ -108,7 +120,7 @@ impl Vm<'_> {
     /// An error has reached the event loop.
     pub fn job_threw(&mut self, error: Value) -> Completion<()> {
         let queue = self.current_queue();
-        self.report_uncaught(error, false)?;
+        self.report_uncaught(error, Uncaught::Throw)?;
         if self.host != Host::Browser && matches!(queue, Queue::Timer | Queue::Immediate | Queue::NextTick | Queue::Io)
         {
             self.abandon_drain(queue);
@@ -117,7 +129,7 @@ impl Vm<'_> {
     }
 
     /// Tells the listeners, and returns if the program lives on.
-    pub(super) fn report_uncaught(&mut self, error: Value, from_promise: bool) -> Completion<()> {
+    pub(super) fn report_uncaught(&mut self, error: Value, how: Uncaught) -> Completion<()> {
         if self.state.unseen_error == Some(error) {
             return Err(self.halt(Halt::Dropped));
         }
@@ -125,9 +137,10 @@ impl Vm<'_> {
         if self.state.event_loop.hooks.is_some() {
             self.state.context = self.new_context(CauseKind::Callback, Queue::Event);
         }
-        let heard = self.call_hook("uncaughtException", &[error, from_promise.into()]);
+        let (from_promise, is_rejection) = (how != Uncaught::Throw, how == Uncaught::Rejection);
+        let heard = self.call_hook("uncaughtException", &[error, from_promise.into(), is_rejection.into()]);
         self.state.context = outer;
-        if heard == Ok(false) && !from_promise {
+        if heard == Ok(false) && !is_rejection {
             self.observe_uncaught(error, at, false);
         }
         let error = match self.outcome_of(heard.map(Value::Bool))? {

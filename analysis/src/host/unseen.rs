@@ -2,25 +2,27 @@
 
 use super::Context;
 use super::crowd::{Pick, Standing};
+use super::deferred::Deferred;
 use super::drain::Stage;
 use crate::Queue;
+use crate::builtins::id;
 use crate::machine::{
-    Completion, Continuation, Delivery, Flags, Incidental, Kind, ObjId, Order, Origin, Outcome, Timing, Types, Unknown,
-    Value, Vm,
+    Completion, Continuation, Delivery, Flags, Incidental, Kind, ObjId, Order, Origin, Outcome, StrId, Timing, Types,
+    Unknown, Value, Vm,
 };
-use crate::trace::{Cause, CauseKind, Place, RaceKind};
+use crate::trace::{Cause, CauseKind, Choice, Place, RaceKind};
 
 /// Each function simulated inside a run multiplies its states, so only a few are.
 const MOST_WRITING_CALLBACKS: usize = 2;
 const MOST_CALLBACKS: usize = 6;
 /// `AsyncLocalStorage` takes any object that is not one of its frames to mean that the stores are unknown.
-const UNKNOWN_STORES: ObjId = crate::builtins::id::NODE_MODULES;
+pub(super) const UNKNOWN_STORES: ObjId = id::NODE_MODULES;
 
 #[derive(Clone, Default, Hash)]
 pub struct Unseen {
     pub promises: Vec<PendingPromise>,
     pub callbacks: Vec<Callback>,
-    pub(super) deferred: Vec<super::deferred::Deferred>,
+    pub(super) deferred: Vec<Deferred>,
 }
 
 #[derive(Clone, Hash)]
@@ -28,7 +30,7 @@ pub struct PendingPromise {
     promise: ObjId,
     /// The unknown that it is, where it does not merely follow one.
     source: Incidental<Option<Value>>,
-    library: Incidental<Option<crate::machine::StrId>>,
+    library: Incidental<Option<StrId>>,
     /// The microtasks that were queued before it, and so run before its reactions can.
     behind: u32,
     standing: Standing,
@@ -288,7 +290,7 @@ impl Vm<'_> {
             if answer == 0 {
                 return Ok(());
             }
-            self.note(crate::trace::Choice::Race(RaceKind::Unseen));
+            self.note(Choice::Race(RaceKind::Unseen));
             let callback = self.take_call(ready[answer - 1])?;
             let cause = Cause { queue: self.current_queue(), ..self.causes[callback.context.cause.0 as usize] };
             let inner = Context { cause: self.add_cause(cause), ..callback.context };

@@ -84,7 +84,7 @@ impl Vm<'_> {
     pub fn own_keys(&mut self, id: ObjId) -> Completion<Vec<Key>> {
         self.furnish(id);
         let object = self.object(id);
-        if object.is_vague() || object.flags.contains(Flags::PARTIAL) || id == id::GLOBAL {
+        if object.is_vague() || self.inherits_from_partial(id) || id == id::GLOBAL {
             return Err(Abort::Unknown);
         }
         let mut keys: Vec<Key> = match &object.kind {

@@ -93,8 +93,9 @@ impl Vm<'_> {
             Kind::Resolver(_) => (1, name::EMPTY_STRING, None),
             _ => (0, name::EMPTY_STRING, None),
         };
-        self.put_with(id, name::LENGTH, f64::from(length).into(), Attributes::CONFIGURABLE);
-        self.put_with(id, name::NAME, Value::String(title), Attributes::CONFIGURABLE);
+        let (length, title) = self.visible_signature(id, f64::from(length).into(), Value::String(title));
+        self.put_with(id, name::LENGTH, length, Attributes::CONFIGURABLE);
+        self.put_with(id, name::NAME, title, Attributes::CONFIGURABLE);
         if let Some(parent) = prototype_parent {
             let prototype = self.alloc(Some(parent), Kind::Plain);
             if parent == id::OBJECT_PROTO {

@@ -101,6 +101,10 @@ impl Vm<'_> {
                 let value = self.get(holder.into(), key)?;
                 self.write_cell(cell, value)?;
             }
+            None if binding.kind == BindingKind::Var && globals::is_window_member(&binding.name) => {
+                let value = self.unseen_global(key);
+                self.write_cell(cell, value)?;
+            }
             _ => {}
         }
         if let Kind::Cell(cell) = &mut self.object_mut(cell).kind {

@@ -49,7 +49,11 @@ impl Vm<'_> {
 
     /// Whether the state of a built-in module can differ between runs, as that of the DOM can.
     pub fn has_state(&self, unit: u32) -> bool {
-        self.imports.preludes.iter().find(|entry| entry.1 == unit).is_none_or(|entry| entry.0.has_state)
+        self.prelude_of(unit).is_none_or(|prelude| prelude.has_state)
+    }
+
+    pub fn prelude_of(&self, unit: u32) -> Option<&'static Prelude> {
+        self.imports.preludes.iter().find(|entry| entry.1 == unit).map(|entry| entry.0)
     }
 
     fn evaluated(&self, unit: u32) -> Option<Value> {

@@ -250,3 +250,116 @@ console.log("end");                                              //~ #1 sync
 "#,
     );
 }
+
+#[test]
+fn a_list_of_nodes_is_not_an_array() {
+    check_with(
+        FileKind::Html,
+        &Options::default(),
+        r#"
+<p></p><p></p>
+<script>
+const list = document.querySelectorAll("p");
+console.log(Array.isArray(list), typeof list.map, typeof document.body.children.forEach); //~ #1 sync → false undefined undefined
+list.forEach((node, index) => console.log(index, [...list].length)); //~ #2,3 sync → 0 2, 1 2
+</script>
+"#,
+    );
+}
+
+#[test]
+fn an_id_is_a_global() {
+    check_with(
+        FileKind::Html,
+        &Options::default(),
+        r#"
+<button id="save"></button>
+<script>
+save.onclick = () => console.log(window.save.tagName); //~ #1 sync → BUTTON
+save.click();
+</script>
+"#,
+    );
+}
+
+#[test]
+fn a_click_activates_a_label_or_a_form() {
+    check_with(
+        FileKind::Html,
+        &Options::default(),
+        r#"
+<form><label><b></b><input type="checkbox"></label><button></button></form>
+<script>
+document.querySelector("input").onchange = (event) => console.log(event.target.checked); //~ #1 sync → true
+document.querySelector("form").onsubmit = () => console.log("submit"); //~ #2 sync
+document.querySelector("b").click();
+document.querySelector("button").click();
+</script>
+"#,
+    );
+}
+
+#[test]
+fn a_click_on_an_unknown_node_may_reach_a_listener() {
+    check(
+        r#"
+document.body.addEventListener("click", () => console.log("heard"));
+document.querySelectorAll("li")[0].click();
+console.log("end"); //~ #1~2 sync
+"#,
+    );
+}
+
+#[test]
+fn the_parser_may_wake_an_observer_of_the_body() {
+    check_with(
+        FileKind::Html,
+        &Options::default(),
+        r#"
+<body><script>
+new MutationObserver(() => console.log("parsed")).observe(document.body, { childList: true });
+</script><p></p><script>
+console.log("later script"); //~ #1~2 sync
+</script>
+"#,
+    );
+}
+
+#[test]
+fn the_window_has_more_than_is_modelled() {
+    check(
+        r#"
+console.log(window.pageYOffset); //~ #1 sync
+console.log(name); //~ #2 sync
+var name = "page";
+localStorage.user = { id: 1 };
+console.log(typeof localStorage.user); //~ #3 sync
+"#,
+    );
+}
+
+#[test]
+fn an_id_kept_as_text_may_clear_its_timer() {
+    check(
+        r#"
+document.body.dataset.timer = setTimeout(() => console.log("fired")); //~ #1? timer 0ms
+clearTimeout(document.body.dataset.timer);
+"#,
+    );
+}
+
+#[test]
+fn a_closed_port_drops_its_messages() {
+    check(
+        r#"
+// looplens: browser
+const { port1, port2 } = new MessageChannel();
+port1.onmessage = (event) => {
+  console.log(event.data); //~ #1 message → 1
+  port1.close();
+};
+port2.postMessage(1);
+port2.postMessage(2);
+"#,
+    );
+}

@@ -1,8 +1,9 @@
 //! The `$` functions through which the browser's models reach the event loop.
 
+use std::ops::RangeInclusive;
+
 use crate::builtins::Member;
-use crate::host::intrinsics::intrinsic;
-use crate::host::intrinsics::queue_named;
+use crate::host::intrinsics::{intrinsic, queue_named};
 use crate::host::timers::{Delay, MS};
 use crate::host::{Action, Job, Timer, globals};
 use crate::machine::{Call, Completion, Key, Kind, Origin, Pause, Types, Value, Vm};
@@ -11,7 +12,7 @@ use crate::trace::CauseKind;
 use crate::{Host, Queue};
 
 /// A chain of frames is checked for an exact repeat over these links, and made to converge after the last constant.
-const PROBED_FRAMES: std::ops::RangeInclusive<u32> = 5..=9;
+const PROBED_FRAMES: RangeInclusive<u32> = 5..=9;
 const EXACT_FRAMES: u32 = 130;
 const LONGEST_FRAME: i64 = 50 * MS;
 /// How many microtasks back a script is looked for.
@@ -114,7 +115,7 @@ impl Vm<'_> {
         let trigger = |&job: &u32| {
             let cause = self.causes[job as usize];
             let is_prompt = cause.queue == Queue::Microtask && cause.kind != CauseKind::UnseenPromise;
-            is_prompt.then(|| cause.released.map_or(cause.registered_in, |(by, _)| by))
+            is_prompt.then(|| cause.trigger())
         };
         let task = std::iter::successors(Some(self.state.context.cause.0), trigger).take(LONGEST_LINEAGE).last()?;
         let latest = self.state.modules.iter().rev().map(|entry| entry.0).find(|&unit| self.is_own(unit));

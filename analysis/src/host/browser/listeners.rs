@@ -1,18 +1,13 @@
-//! Who else can run a page's listeners, and what the source says about the events that it makes itself.
+//! Who else can run a page's listeners.
 
-use std::sync::Arc;
-
+use super::words;
 use crate::builtins::{Member, id};
-use crate::bytecode::{Site, Unit};
+use crate::host::globals;
 use crate::host::intrinsics::intrinsic;
 use crate::machine::{Attributes, Call, Completion, Delivery, Key, Slot, Value, Vm};
-use crate::source::Goal;
-use crate::trace::{Event, LoadedUnit, UnitOrigin};
-use crate::{Host, Queue, load};
+use crate::trace::{Event, UnitOrigin};
+use crate::{Host, Queue};
 
-/// How many named functions may lie between the top level and a dispatch that counts as the script's own doing.
-const LONGEST_CALL_CHAIN: u32 = 3;
-const MOST_DISPATCHES: usize = 32;
 const FEW_LISTENERS: usize = 4;
 
 pub(super) const MEMBERS: &[Member] = &[
@@ -23,7 +18,6 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$receiverName", |vm, _| Ok(vm.receiver_name().map_or(Value::Undefined, |name| vm.string(&name)))),
     intrinsic("$mentions", mentions),
     intrinsic("$dispatchesItself", |vm, call| vm.to_text(call.arg(0)).map(|name| vm.dispatches_itself(&name).into())),
-    intrinsic("$compileAttribute", compile_attribute),
 ];
 
 /// `$offer(f, name)` gives a function a timeline of its own, and assumes that nothing else calls it during this one.
@@ -73,46 +67,9 @@ fn mentions(vm: &mut Vm, call: &Call) -> Completion {
     Ok(false.into())
 }
 
-/// `$compileAttribute(source)` is the function that an `on…` attribute stands for.
-fn compile_attribute(vm: &mut Vm, call: &Call) -> Completion {
-    let text = format!("return function (event) {{\n{}\n}}", vm.to_text(call.arg(0))?);
-    let make = vm.compile_silent(Arc::from(text), Goal::CommonJs, "a console call in an attribute")?;
-    vm.call(make, Value::Undefined, &[])
-}
-
-pub(in crate::host) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
-}
-
-/// Whether the script gets to a call with no event to prompt it, as a demonstration does.
-fn runs_unprompted(text: &str, unit: &Unit, site: &Site, chain: u32) -> bool {
-    let registers = |other: &Site| text[other.callee.range()].ends_with("addEventListener");
-    if site.function == 0 {
-        return true;
-    }
-    if unit.sites.iter().any(|other| other.span.contains(site.span) && registers(other)) {
-        return false;
-    }
-    let mut functions = std::iter::successors(Some(site.function), |&index| unit.functions[index as usize].parent);
-    let Some(named) = functions.find(|&index| index > 0 && unit.functions[index as usize].title.is_some()) else {
-        return true;
-    };
-    let function = &unit.functions[named as usize];
-    let uses_it = |other: &&Site| {
-        let callee = &text[other.callee.range()];
-        let shown = if callee.ends_with("setTimeout") { &text[other.span.range()] } else { callee };
-        !function.span.contains(other.span) && words(shown).any(|word| word == &*function.name)
-    };
-    let mut callers = unit.sites.iter().filter(uses_it).take(LONGEST_CALL_CHAIN as usize);
-    chain < LONGEST_CALL_CHAIN && callers.any(|caller| runs_unprompted(text, unit, caller, chain + 1))
-}
-
 impl Vm<'_> {
     pub fn entry_of(&self, function: Value) -> Option<Value> {
-        match self.object(function.as_object()?).properties.get(Key::Symbol(id::ENTRY))?.slot {
-            Slot::Data(entry) => Some(entry),
-            _ => None,
-        }
+        self.object(function.as_object()?).properties.get(Key::Symbol(id::ENTRY))?.slot.data()
     }
 
     fn offer(&mut self, function: Value, name: Option<String>) {
@@ -120,23 +77,6 @@ impl Vm<'_> {
         if let Some(code) = code.filter(|&code| *self.program.origin(code) == UnitOrigin::Own) {
             self.handovers.escaped.entry(code).or_insert(Delivery { queue: Queue::Event, name, ..Delivery::later() });
         }
-    }
-
-    /// Whether the script makes events of this type without being prompted by another.
-    fn dispatches_itself(&self, name: &str) -> bool {
-        let text = self.request.text;
-        let follows_click = matches!(name, "click" | "input" | "change" | "submit");
-        let makes_it = |after: &str| !after.starts_with(['"', '\'']) || words(after).next() == words(name).next();
-        let is_made = || text.split("Event(").skip(1).any(|after| !after.starts_with("new ") && makes_it(after));
-        let own_units = self.program.units.iter().take_while(|unit| unit.origin == UnitOrigin::Own);
-        own_units.map(|unit| &unit.code).any(|unit| {
-            let dispatches = |site: &&Site| {
-                let callee = &text[site.callee.range()];
-                (follows_click && callee.ends_with(".click")) || (callee.ends_with("dispatchEvent") && is_made())
-            };
-            let mut found = unit.sites.iter().filter(dispatches).take(MOST_DISPATCHES);
-            found.any(|site| runs_unprompted(text, unit, site, 0))
-        })
     }
 
     /// `addEventListener` on an unknown. Only a browser's own events are sure to wait for a task.
@@ -148,6 +88,16 @@ impl Vm<'_> {
         self.risk_failure()?;
         self.escape(call.arg(1), &Delivery { queue: Queue::Event, name, ..delivery })?;
         Ok(Some(Value::Undefined))
+    }
+
+    /// `click()` or `dispatchEvent` on an unknown, which may be inside any element that has a listener.
+    pub(in crate::host) fn dispatch_at_unknown(&mut self) -> Completion<Option<Value>> {
+        if self.host == Host::Browser {
+            let (listening, method) =
+                (self.get_named(id::INTRINSICS.into(), "$listening")?, self.key("releaseOffered"));
+            self.invoke(listening, method, &[])?;
+        }
+        Ok(None)
     }
 
     /// The variable or field to which the program is adding a listener, if it is that simple.
@@ -164,10 +114,7 @@ impl Vm<'_> {
     pub fn set_window_handler(&mut self, key: Key, value: Value) -> Completion<bool> {
         let (Key::Name(name), Host::Browser) = (key, self.host) else { return Ok(false) };
         let name = self.text(name);
-        let Some(event) = name.strip_prefix("on").filter(|event| crate::host::globals::lists(WINDOW_EVENTS, event))
-        else {
-            return Ok(false);
-        };
+        let Some(event) = globals::window_event_of(&name) else { return Ok(false) };
         let (window, event) = (self.get_named(id::INTRINSICS.into(), "$window")?, self.string(event));
         let method = self.key("setHandler");
         self.invoke(window, method, &[event, value]).map(|_| true)
@@ -203,20 +150,4 @@ impl Vm<'_> {
         }
         Ok(())
     }
-
-    /// The top level of source text that is in no script. Its prints would have no place in the file to be hinted at.
-    pub(super) fn compile_silent(&mut self, text: Arc<str>, goal: Goal, feature: &str) -> Completion {
-        self.charge(text.len() * 8 + 200)?;
-        match load::snippet(&text, goal) {
-            Some(code) if code.sites.iter().all(|site| !site.prints) => {
-                let unit = self.add_unit(LoadedUnit { code, origin: UnitOrigin::BuiltIn, text }, goal);
-                Ok(self.top_level(unit))
-            }
-            _ => Err(self.unsupported(feature)),
-        }
-    }
 }
-
-const WINDOW_EVENTS: &str = "load message messageerror error unhandledrejection rejectionhandled beforeunload unload \
-    pageshow pagehide hashchange popstate storage online offline resize scroll focus blur click dblclick contextmenu \
-    keydown keyup keypress mousedown mouseup mousemove wheel pointerdown pointerup pointermove";

@@ -66,12 +66,23 @@ function remember(state, listener) {
   $setEntry(listener.callback, entry);
 }
 
+// The listeners that only the script's own dispatches run.
+const offered = [];
+
+function releaseOffered() {
+  for (const { callback, name } of offered) $escape(callback, "any", "event", name);
+}
+
 // A script that dispatches an event itself is a demonstration, which the user is taken to leave alone.
 function share(state, listener, label, isInPage = true) {
   const { type, callback } = listener;
   const name = `${type} on ${label}`;
   const isMadeHere = $mentions(`Event("${type}"`, `Event('${type}'`, `.${type}()`);
-  if ($dispatchesItself(type) || (!isInPage && (isInput(type) || isMadeHere))) {
+  const isDemonstrated = $dispatchesItself(type);
+  if (isDemonstrated || (!isInPage && (isInput(type) || isMadeHere))) {
+    if (isDemonstrated && isInPage && !offered.some((each) => $identical(each.callback, callback))) {
+      $append(offered, { callback, name });
+    }
     $offer(callback, name);
   } else {
     const isSteered = $isSteered();
@@ -88,4 +99,4 @@ function share(state, listener, label, isInPage = true) {
   remember(state, listener);
 }
 
-return { $listening: { share } };
+return { $listening: { share, releaseOffered } };

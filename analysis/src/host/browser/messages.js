@@ -5,8 +5,8 @@ const { EventTarget, defineHandlers, dispatch, drainingBetween, hostEvent, targe
 const WINDOW_MESSAGES = 2;
 const PROMPTLY = 5;
 
-function send(source, state, event) {
-  $task("message", () => drainingBetween("message", dispatch(state, event)), source, PROMPTLY);
+function send(source, state, event, isOpen = () => true) {
+  $task("message", () => isOpen() && drainingBetween("message", dispatch(state, event)), source, PROMPTLY);
 }
 
 const { structuredClone } = globalThis;
@@ -53,11 +53,15 @@ class MessagePort extends EventTarget {
     $escape(callback, "task", "message", "message on port");
   }
 
+  #receive(event) {
+    send(this, targetState(this), event, () => !this.#state.closed);
+  }
+
   postMessage(data, transfer) {
     const event = message(data, transfer);
     const { other, closed } = this.#state;
     if (closed || other.#state.closed) return;
-    if (other.#state.started || other.#state.escaped) send(other, targetState(other), event);
+    if (other.#state.started || other.#state.escaped) other.#receive(event);
     else $append(other.#state.waiting, event);
   }
 
@@ -65,7 +69,7 @@ class MessagePort extends EventTarget {
     const { waiting } = this.#state;
     this.#state.started = true;
     this.#state.waiting = [];
-    for (const event of waiting) send(this, targetState(this), event);
+    for (const event of waiting) this.#receive(event);
   }
 
   close() {

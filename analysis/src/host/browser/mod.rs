@@ -1,16 +1,19 @@
 //! A browser: its loop, its globals, and a small DOM.
 
+mod demonstration;
 mod dom;
 mod intrinsics;
 mod listeners;
+mod source_text;
 mod tasks;
 
-pub(super) use listeners::words;
+pub(super) use demonstration::words;
+pub use dom::TABLES as DOM;
 
 use crate::builtins::{Hosts, Member, Prelude, Table, id};
 
 static WINDOW: Prelude = Prelude::with_state(include_str!("window.js"));
-static LISTENING: Prelude = Prelude::new(include_str!("listening.js"));
+static LISTENING: Prelude = Prelude::with_state(include_str!("listening.js"));
 static MESSAGES: Prelude = Prelude::new(include_str!("messages.js"));
 static FRAMES: Prelude = Prelude::with_state(include_str!("frames.js"));
 static SCHEDULER: Prelude = Prelude::with_state(include_str!("scheduler.js"));
@@ -41,6 +44,7 @@ pub static TABLES: &[Table] = &[
             Member::On(Hosts::BROWSER, MODULES),
             Member::On(Hosts::BROWSER, intrinsics::MEMBERS),
             Member::On(Hosts::BROWSER, listeners::MEMBERS),
+            Member::On(Hosts::BROWSER, source_text::MEMBERS),
             Member::On(Hosts::BROWSER, dom::MEMBERS),
         ],
     ),

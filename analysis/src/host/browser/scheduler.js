@@ -1,7 +1,5 @@
 // Prioritized tasks. Each turn of their one task source runs the most urgent.
 
-const { setTimeout } = globalThis;
-
 const SOURCE = 5;
 const PRIORITIES = ["user-blocking", "user-visible", "background"];
 // Against a zero timer that was set just before: ahead of it, in order, or behind it.
@@ -58,7 +56,7 @@ function postTask(callback, options) {
   $scheduled(callback);
   if (priority < 0) abort($typeError());
   else if (!$isUnknown(signal) && signal?.aborted) abort(signal.reason);
-  else if (delay > 0) setTimeout(() => enqueue(priority, false, run), delay);
+  else if (delay > 0) $setTimeout(() => enqueue(priority, false, run), delay);
   else enqueue(priority, false, run);
   if (!$isUnknown(signal) && signal) $whenAborted(signal, abort);
   return promise;

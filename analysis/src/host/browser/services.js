@@ -41,11 +41,15 @@ const inputEvent = () =>
     }
   };
 
-const storage = () =>
-  $partial(
-    { getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} },
-    "storage",
-  );
+// What is assigned to a storage is kept as text, and other pages can change it.
+const storage = () => {
+  const methods = { getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} };
+  const set = (target, key, value) => {
+    if (!$isUnknown(value) && typeof value === "function") target[key] = value;
+    return true;
+  };
+  return new Proxy($partial(methods, "storage"), { set });
+};
 
 return {
   alert: dialog(undefined),

@@ -1,11 +1,8 @@
 //! The browser's choice of its next task. Each source keeps its order, and nothing orders different sources.
 
-use std::sync::Arc;
-
 use crate::host::crowd::Pick;
-use crate::host::timers::{Candidate, Rules};
-use crate::machine::{Completion, Halt, Value, Vm};
-use crate::source::Goal;
+use crate::host::timers::{Candidate, MARGIN, Rules};
+use crate::machine::{Completion, Halt, Vm};
 use crate::trace::{Ending, RaceKind};
 
 #[derive(Clone, Copy)]
@@ -23,7 +20,7 @@ impl Vm<'_> {
         // A task behind a slow one of its source is as slow.
         let bounds = tasks.iter().filter_map(|pick| event_loop.tasks[pick.run].latest.0);
         if let Some(bound) = bounds.min() {
-            timers.retain(|timer| timer.may_be_due_by(&event_loop.clock, (bound - 5_000).max(event_loop.clock.now)));
+            timers.retain(|timer| timer.may_be_due_by(&event_loop.clock, (bound - MARGIN).max(event_loop.clock.now)));
         }
         let race = if tasks.is_empty() { RaceKind::CloseDeadlines } else { RaceKind::TaskSources };
         let mut options: Vec<Next> =
@@ -40,11 +37,5 @@ impl Vm<'_> {
             Some(Next::Task(pick)) => self.start_picked_task(pick),
             None => Ok(()),
         }
-    }
-
-    /// A timer's handler that is not a function is source text.
-    pub(in crate::host) fn compile_handler(&mut self, handler: Value) -> Completion {
-        let text = Arc::from(&*self.to_text(handler)?);
-        self.compile_silent(text, Goal::Classic, "a timer given source text")
     }
 }

@@ -206,6 +206,7 @@ pub static ROWS: &[Row] = &[
     ),
     // Elements and other event targets that the DOM's model does not know.
     row("*", "addEventListener", Model::Custom(|vm, used| vm.listen_to_unknown(used.call))),
+    row("*", "click dispatchEvent", Model::Custom(|vm, _| vm.dispatch_at_unknown())),
     row("*", "removeEventListener", Model::Custom(|_, _| Ok(Some(Value::Undefined)))),
     // Whatever else has an `on` keeps the rules of unseen code, but its listener gets a name.
     row("*", LISTEN, Model::Custom(calls::name_listener)),

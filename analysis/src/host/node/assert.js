@@ -4,13 +4,16 @@
 class AssertionError extends Error {
   name = "AssertionError";
   code = "ERR_ASSERTION";
+
+  constructor(options) {
+    super();
+    this.message = options?.message ?? $unknown("string");
+  }
 }
 
 function fail(message) {
   if (!$isUnknown(message) && message instanceof Error) throw message;
-  const error = new AssertionError("");
-  error.message = message ?? $unknown("string");
-  throw error;
+  throw $nodeError(AssertionError, "ERR_ASSERTION", message ?? $unknown("string"));
 }
 
 function check(holds, message) {
@@ -19,10 +22,11 @@ function check(holds, message) {
 }
 
 function isRecord(value) {
-  return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  if (Array.isArray(value)) return Object.keys(value).length === value.length;
+  return Object.getPrototypeOf(value) === Object.prototype && Object.getOwnPropertySymbols(value).length === 0;
 }
 
-// True, false or unknown. Only arrays and plain objects are compared.
+// True, false or unknown. Only arrays without holes and plain objects without symbols are compared.
 function isDeeplyEqual(left, right, same, depth = 0) {
   if ($isVague(left) || $isVague(right) || depth > 16) return $unknown("boolean");
   if (Object(left) !== left || Object(right) !== right || left === right) return same(left, right);
@@ -76,7 +80,15 @@ const common = {
     // Unseen code is expected to throw here, although it usually is not.
     check($hasUnseenCode() && $unknown("boolean"));
   },
-  doesNotThrow: (callback) => void callback(),
+  doesNotThrow(callback, expected) {
+    try {
+      callback();
+    } catch (error) {
+      // An error other than the one named passes through.
+      if (expected !== undefined && typeof expected !== "string" && $unknown("boolean")) throw error;
+      fail();
+    }
+  },
   async rejects(subject, expected) {
     let rejected = true;
     try {

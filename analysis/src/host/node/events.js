@@ -22,12 +22,8 @@ function captureRejection(emitter, listeners, result, type, args) {
   result.then(undefined, (error) => process.nextTick(report, error));
 }
 
-function requireFunction(listener) {
-  if (!$isUnknown(listener) && typeof listener !== "function") throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
-}
-
 function add(emitter, type, listener, once, first) {
-  requireFunction(listener);
+  $requireFunction(listener);
   const listeners = $listenersOf(emitter);
   if (listeners.of("newListener").length > 0) emitter.emit("newListener", type, listener);
   listeners.add(type, listener, once, first);
@@ -56,7 +52,7 @@ function on(type, listener) {
 }
 
 function off(type, listener) {
-  requireFunction(listener);
+  $requireFunction(listener);
   const matches = ({ listener: each }) => each === listener || (!$isVague(each) && each.listener === listener);
   return remove(this, type, listener, matches);
 }
@@ -106,7 +102,8 @@ function emit(type, ...args) {
   return listeners.sharing === undefined ? count > 0 : $unknown("boolean");
 }
 
-function removeAllListeners(type) {
+function removeAllListeners(...args) {
+  const [type] = args;
   const listeners = $listenersOf(this);
   const clear = (each) => {
     const list = listeners.of(each);
@@ -115,7 +112,7 @@ function removeAllListeners(type) {
     }
   };
   if ($isUnknown(type)) listeners.share("any");
-  else if (type !== undefined) clear(type);
+  else if (args.length > 0) clear(type);
   else {
     for (const each of listeners.types) if (each !== "removeListener") clear(each);
     clear("removeListener");

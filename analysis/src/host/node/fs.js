@@ -3,7 +3,8 @@
 // These succeed on the script's own file.
 const READS = ["readFile", "stat", "lstat", "access", "realpath", "open"];
 const WITH_RESULT = [...READS, "readdir", "readlink", "mkdir", "mkdtemp", "opendir", "statfs"];
-const WITHOUT_RESULT = ["writeFile", "appendFile", "unlink", "rename", "copyFile", "cp", "rm", "rmdir", "truncate"];
+const WRITES = ["writeFile", "appendFile"];
+const WITHOUT_RESULT = [...WRITES, "unlink", "rename", "copyFile", "cp", "rm", "rmdir", "truncate"];
 const ON_DESCRIPTORS = ["close", "read", "write", "fstat", "fsync"];
 
 const CHUNK_SIZE = 65536;
@@ -21,22 +22,33 @@ function resultOf(name, [, option]) {
   return $unknown(name.endsWith("stat") || (name === "readFile" && option === undefined) ? "object" : "data");
 }
 
-// A signal can end an operation without any I/O.
+// A signal can end an operation without any I/O, and a filter or an iterable is run by it.
 function isBeyondModel(args) {
-  const hasSignal = (arg) => !$isVague(arg) && typeof arg === "object" && arg?.signal !== undefined;
-  return $isVague(args) || args.some(hasSignal);
+  const isActive = (arg) => (arg?.signal ?? arg?.next ?? arg?.pipe ?? arg?.filter) !== undefined;
+  return $isVague(args) || args.some((arg) => !$isVague(arg) && typeof arg === "object" && isActive(arg));
 }
 
-const isMissing = (path) => !$isUnknown(path) && (path === undefined || path === null);
+const isMissing = (value) => !$isUnknown(value) && (value === undefined || value === null);
+
+function isUnwritable(data) {
+  if ($isVague(data) || typeof data === "string") return false;
+  return typeof data !== "object" || data === null || Object.getPrototypeOf(data) === Object.prototype;
+}
+
+// Node 10 converts any data to a string.
+const isInvalid = (name, [path, data]) =>
+  isMissing(path) || (WRITES.includes(name) && $nodeVersion > 10 && isUnwritable(data));
 
 function withCallback(name) {
   return (...args) => {
     if (isBeyondModel(args)) return void $unknown()(...args);
     const last = args[args.length - 1];
     const hasCallback = args.length > 1 && ($isUnknown(last) || typeof last === "function");
-    if (isMissing(args[0]) || (!hasCallback && name !== "close")) throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
+    const lacksCallback = !hasCallback && name !== "close";
+    if (lacksCallback || isInvalid(name, args)) throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
     const callback = hasCallback ? $scheduled(args.pop()) : () => {};
     if (isSure(name, args)) $task("io", () => callback(null, resultOf(name, args)));
+    else if (WRITES.includes(name)) $task("io", () => callback($unknown("data")));
     else $task("io", () => callback($unknown("data"), $unknown("data"), $unknown("data")));
   };
 }
@@ -44,7 +56,7 @@ function withCallback(name) {
 function withPromise(name) {
   return (...args) => {
     if (isBeyondModel(args)) return Promise.resolve($unknown()(...args));
-    if (isMissing(args[0])) return Promise.resolve($unknown());
+    if (isInvalid(name, args)) return Promise.resolve($unknown());
     const { promise, resolve, reject } = $capability(Promise);
     const sure = isSure(name, args);
     const result = resultOf(name, args);

@@ -2,37 +2,33 @@
 
 use crate::Host;
 use crate::builtins::{Hosts, Member, Table, id};
-use crate::host::intrinsics::flag;
+use crate::host::intrinsics::intrinsic;
 use crate::host::library;
-use crate::machine::{Attributes, Call, Completion, Flags, Key, Operand, Origin, Slot, Types, Unknown, Value, Vm};
+use crate::host::timers::MS;
+use crate::machine::{Attributes, Call, Completion, Key, Operand, Origin, Types, Unknown, Value, Vm};
 
 pub static TABLES: &[Table] = &[Table::extend(
     id::INTRINSICS,
     &[
         Member::On(Hosts::NODE, &[Member::Number("$nodeVersion", 24.0)]),
         Member::On(Hosts::NODE10, &[Member::Number("$nodeVersion", 10.0)]),
-        Member::aware("$listenersIn", 0, listeners_in),
-        Member::aware("$keepListeners", 0, keep_listeners),
-        Member::aware("$awaitsEvent", 0, awaits_event),
-        Member::aware("$isInherited", 0, is_inherited),
-        Member::aware("$hasUnseenCode", 0, |vm, _| {
+        intrinsic("$listenersIn", listeners_in),
+        intrinsic("$keepListeners", keep_listeners),
+        intrinsic("$awaitsEvent", awaits_event),
+        intrinsic("$hasUnseenCode", |vm, _| {
             Ok((vm.state.event_loop.used_unseen_code || vm.surroundings.shares_globals).into())
         }),
-        Member::aware("$unknownOf", 0, unknown_of),
-        Member::aware("$stall", 0, stall),
-        // `$plumbing(value)` marks a model's own: an object that stays exact, or a function that cannot escape.
-        Member::aware("$plumbing", 0, |vm, call| flag(vm, call.arg(0), Flags::INTERNAL)),
-        Member::aware("$ownFileSize", 0, own_file_size),
-        Member::aware("$byteLength", 0, |vm, call| Ok(vm.to_text(call.arg(0))?.len().into())),
-        Member::aware("$hasElements", 0, has_elements),
+        intrinsic("$unknownOf", unknown_of),
+        intrinsic("$stall", stall),
+        intrinsic("$ownFileSize", own_file_size),
+        intrinsic("$byteLength", |vm, call| Ok(vm.to_text(call.arg(0))?.len().into())),
+        intrinsic("$hasElements", has_elements),
     ],
 )];
 
 /// `$listenersIn(value)`: those that it or a prototype keeps, if any.
 fn listeners_in(vm: &mut Vm, call: &Call) -> Completion {
-    let mut chain = std::iter::successors(call.arg(0).as_object(), |&id| vm.object(id).proto);
-    let property = chain.find_map(|id| vm.object(id).properties.get(Key::Symbol(id::LISTENERS)));
-    Ok(if let Some(Slot::Data(listeners)) = property.map(|found| found.slot) { listeners } else { Value::Undefined })
+    Ok(call.arg(0).as_object().and_then(|id| vm.inherited_data(id, Key::Symbol(id::LISTENERS))).unwrap_or_default())
 }
 
 /// `$keepListeners(emitter, listeners, onEscape)` makes any object an emitter.
@@ -51,11 +47,6 @@ fn awaits_event(vm: &mut Vm, call: &Call) -> Completion {
         note.name.get_or_insert(name);
     }
     Ok(Value::Undefined)
-}
-
-/// `$isInherited(object)`: an earlier timeline made it, so others may have changed it since.
-fn is_inherited(vm: &mut Vm, call: &Call) -> Completion {
-    Ok(call.arg(0).as_object().is_some_and(|id| id.index() < vm.state.inherited).into())
 }
 
 /// `$unknownOf(library)` is an unknown object to which that library's rows apply.
@@ -87,6 +78,16 @@ fn has_elements(vm: &mut Vm, call: &Call) -> Completion {
     Ok(vm.object(object).properties.entries().iter().any(|entry| matches!(entry.0, Key::Index(_))).into())
 }
 
+/// `$stall()`: Node is loading a large module of its own, which upsets the timers that are nearly due.
+fn stall(vm: &mut Vm, _: &Call) -> Completion {
+    const LONGEST_STALL: i64 = 200 * MS;
+    let event_loop = &mut vm.state.event_loop;
+    if event_loop.timers.iter().next().is_some_and(|next| next.deadline < event_loop.clock.now + LONGEST_STALL) {
+        event_loop.pass_unknown_time();
+    }
+    Ok(Value::Undefined)
+}
+
 impl Vm<'_> {
     /// Emits the `warning` that an odd timer delay earns.
     pub(in crate::host) fn warn_of_delay(&mut self, delay: f64) -> Completion<()> {
@@ -99,14 +100,4 @@ impl Vm<'_> {
         let (warn, name) = (self.get_named(id::INTRINSICS.into(), "$warnOfDelay")?, self.string(name));
         self.call(warn, Value::Undefined, &[name]).map(drop)
     }
-}
-
-/// `$stall()`: Node is loading a large module of its own, which upsets the timers that are nearly due.
-fn stall(vm: &mut Vm, _: &Call) -> Completion {
-    const LONGEST_STALL: i64 = 200 * crate::host::timers::MS;
-    let event_loop = &mut vm.state.event_loop;
-    if event_loop.timers.iter().next().is_some_and(|next| next.deadline < event_loop.clock.now + LONGEST_STALL) {
-        event_loop.pass_unknown_time();
-    }
-    Ok(Value::Undefined)
 }

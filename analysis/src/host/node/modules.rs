@@ -1,6 +1,6 @@
 //! Node's globals and built-in modules. A module that is not listed here is an unseen library.
 
-use crate::builtins::{Hosts, Member, Native, Prelude, Table, id};
+use crate::builtins::{Hosts, Member, Prelude, Table, id};
 use crate::machine::{Call, Completion, Halt, Vm};
 use crate::trace::Ending;
 
@@ -30,14 +30,14 @@ pub static TABLES: &[Table] = &[
     Table::object(
         id::PROCESS,
         &[
-            Member::Method(Native::new("exit", 1, exit).aware()),
+            Member::aware("exit", 1, exit),
             Member::Scripts(
                 &PROCESS_EVENTS,
                 "on once off emit addListener removeListener removeAllListeners listeners",
             ),
             Member::Scripts(&PROCESS_EVENTS, "prependListener prependOnceListener listenerCount setMaxListeners"),
             Member::Scripts(&PROCESS_EVENTS, "emitWarning exitCode hrtime uptime"),
-            Member::Unmodelled("argv env stdin stdout stderr versions"),
+            Member::Unmodelled("constructor argv env stdin stdout stderr versions"),
         ],
     )
     .partial("process"),
@@ -82,7 +82,7 @@ pub static TABLES: &[Table] = &[
         &[Member::On(
             Hosts::ANY_NODE,
             &[
-                Member::Scripts(&ERRORS, "$nodeError $abortError"),
+                Member::Scripts(&ERRORS, "$nodeError $abortError $requireFunction"),
                 Member::Scripts(&EVENTS, "$EventEmitter"),
                 Member::Scripts(&EVENT_PROMISES, "$nextEvent $eachEvent"),
                 Member::Scripts(&LISTENERS, "$giveListeners $listenersOf"),

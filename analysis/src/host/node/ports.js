@@ -65,9 +65,7 @@ class MessagePort {
       try {
         $call(entry.isHandler ? this.#handler : entry.listener, this, entry.takesEvent ? event : data);
       } catch (error) {
-        process.nextTick(() => {
-          throw error;
-        });
+        $events.report(error);
       }
     }
   }

@@ -20,8 +20,8 @@ function asError(reason) {
 }
 
 const hooks = {
-  uncaughtException(thrown, fromPromise) {
-    const error = fromPromise ? asError(thrown) : thrown;
+  uncaughtException(thrown, fromPromise, isRejection) {
+    const error = isRejection ? asError(thrown) : thrown;
     const origin = fromPromise ? "unhandledRejection" : "uncaughtException";
     if ($nodeVersion > 10) process.emit("uncaughtExceptionMonitor", error, origin);
     return process.emit("uncaughtException", error, origin);
@@ -65,6 +65,8 @@ function emitWarning(message, options, code) {
     warning.name = typeof details.type === "string" ? details.type : "Warning";
     if (typeof details.code === "string") warning.code = details.code;
     if (typeof details.detail === "string") warning.detail = details.detail;
+    // Node's own warnings have more fields.
+    if ($isUnknown(message)) $partial(warning, "errors");
   }
   process.nextTick(() => process.emit("warning", warning));
 }

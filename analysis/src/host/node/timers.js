@@ -6,8 +6,8 @@ function invalid(delay, options) {
   return wrong || options === null ? $nodeError(TypeError, "ERR_INVALID_ARG_TYPE") : undefined;
 }
 
-// `start(resolve)` sets a timer and returns its handle, which `clear` takes.
-function wait(delay, options, start, clear) {
+// `start(resolve)` sets a timer and returns its handle.
+function wait(delay, options, start) {
   const signal = options?.signal;
   const error = invalid(delay, options) ?? (signal?.aborted ? $abortError(signal) : undefined);
   if (error !== undefined) return Promise.reject(error);
@@ -16,7 +16,7 @@ function wait(delay, options, start, clear) {
   if (options?.ref === false) handle.unref();
   if (signal === undefined) return promise;
   const cancel = () => {
-    clear(handle);
+    $clearTimer(handle);
     reject($abortError(signal));
   };
   signal.addEventListener("abort", cancel);
@@ -26,11 +26,11 @@ function wait(delay, options, start, clear) {
 }
 
 function sleep(delay, value, options) {
-  return wait(delay, options, (resolve) => setTimeout(resolve, delay, value), clearTimeout);
+  return wait(delay, options, (resolve) => $setTimeout(resolve, delay, value));
 }
 
 function nextTurn(value, options) {
-  return wait(undefined, options, (resolve) => setImmediate(resolve, value), clearImmediate);
+  return wait(undefined, options, (resolve) => $setImmediate(resolve, value));
 }
 
 async function* repeat(delay, value, options) {
@@ -39,14 +39,14 @@ async function* repeat(delay, value, options) {
   if (error !== undefined) throw error;
   let owed = 0;
   let wake;
-  const interval = setInterval(() => {
+  const interval = $setInterval(() => {
     owed++;
     wake?.();
     wake = undefined;
   }, delay);
   if (options?.ref === false) interval.unref();
   const cancel = () => {
-    clearInterval(interval);
+    $clearTimer(interval);
     wake?.(Promise.reject($abortError(signal)));
     wake = undefined;
   };
@@ -58,7 +58,7 @@ async function* repeat(delay, value, options) {
     }
     throw $abortError(signal);
   } finally {
-    clearInterval(interval);
+    $clearTimer(interval);
     signal?.removeEventListener("abort", cancel);
   }
 }

@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use crate::host::crowd::Pick;
 use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
-use crate::host::{EventLoop, Task};
+use crate::host::unseen::UNKNOWN_STORES;
+use crate::host::{Context, EventLoop, Task};
 use crate::machine::{Completion, Halt, ObjId, Value, Vm};
 use crate::trace::{CauseKind, Ending, RaceKind};
 use crate::{Host, Queue};
@@ -109,6 +110,13 @@ impl EventLoop {
     /// Whether the host has anything of its own to run.
     pub(in crate::host) fn has_tasks(&self) -> bool {
         self.timers.len() > 0 || !self.immediates.is_empty() || !self.tasks.is_empty()
+    }
+
+    /// Whether anything is sure to run ahead of I/O that starts now.
+    pub(in crate::host) fn has_jobs_before_io(&self) -> bool {
+        !self.immediates.is_empty()
+            || self.tasks.iter().any(|task| task.latest.0.is_some())
+            || (self.turn.phase == Phase::Timers && self.timers.len() > 0)
     }
 
     fn enter(&mut self, phase: Phase) {
@@ -229,7 +237,7 @@ impl Vm<'_> {
         }
         event_loop.enter(if warned { Phase::Exit } else { Phase::BeforeExit });
         let context = self.new_context(CauseKind::Callback, Queue::Exit);
-        self.enter_job(context)?;
+        self.enter_job(Context { store: Some(UNKNOWN_STORES), ..context })?;
         if !warned {
             return self.call_hook("beforeExit", &[]).map(drop);
         }

@@ -2,14 +2,10 @@
 
 const custom = Symbol.for("nodejs.util.promisify.custom");
 
-function requireFunction(value) {
-  if (!$isUnknown(value) && typeof value !== "function") throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
-}
-
 function promisify(original) {
   // What an unknown function returns is already taken for a promise that settles at an unknown time.
   if ($isUnknown(original)) return $unknown();
-  requireFunction(original);
+  $requireFunction(original);
   if (original === setTimeout) return $timerPromises.setTimeout;
   if (original === setImmediate) return $timerPromises.setImmediate;
   if (original[custom] !== undefined) return original[custom];
@@ -23,10 +19,10 @@ function promisify(original) {
 promisify.custom = custom;
 
 function callbackify(original) {
-  requireFunction(original);
+  $requireFunction(original);
   return function (...args) {
     const last = args.pop();
-    requireFunction(last);
+    $requireFunction(last);
     const callback = (...results) => process.nextTick(() => $call(last, this, ...results));
     $scheduled(last);
     $call(original, this, ...args).then(

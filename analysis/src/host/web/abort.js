@@ -1,6 +1,5 @@
 const { EventTarget, atOnce, defineHandlers, dispatch, drainingBetween, escapeTarget, hostEvent, targetState } =
   $events;
-const { setTimeout } = globalThis;
 
 const PERMIT = {};
 let stateOf;
@@ -33,7 +32,7 @@ class AbortSignal extends EventTarget {
       if ($inBrowser()) drainingBetween("timer", steps);
       else atOnce(steps);
     };
-    const timer = setTimeout(expire, delay);
+    const timer = $setTimeout(expire, delay);
     if (!$inBrowser()) timer.unref();
     return signal;
   }

@@ -128,6 +128,7 @@ const findAdded = (state, type, callback, capture) =>
 
 function listen(state, type, callback, options) {
   if (!$isUnknown(callback) && (callback === null || callback === undefined)) return;
+  if (!$isUnknown(callback) && Object(callback) !== callback) throw $typeError();
   if ($isUnknown(type) || $isUnknown(options)) return $escape(callback, "task", "event");
   const capture = captures(options);
   const { once, passive, signal } = typeof options === "object" && options !== null ? options : {};
@@ -168,18 +169,24 @@ function defineHandlers(prototype, types) {
   }
 }
 
+function report(error) {
+  if ($inBrowser()) return $reportError(error);
+  process.nextTick(() => {
+    throw error;
+  });
+}
+
 function callListener({ callback, isHandler }, target, event) {
   const status = eventState(event);
   try {
     if (!$isUnknown(callback) && typeof callback !== "function") return void callback.handleEvent(event);
     const args = (isHandler && status.handlerArguments) || [event];
     const result = $call(callback, target, ...args);
+    // Node treats a listener's rejection as a throw.
+    if (!$inBrowser() && !$isUnknown(result) && result instanceof Promise) result.then(undefined, report);
     if (isHandler && $identical(result, false) && status.cancelable === true) status.prevented = true;
   } catch (error) {
-    if ($inBrowser()) return $reportError(error);
-    process.nextTick(() => {
-      throw error;
-    });
+    report(error);
   }
 }
 
@@ -318,6 +325,7 @@ return {
     find,
     hostEvent,
     newTargetState,
+    report,
     setHandler,
     targetState,
   },

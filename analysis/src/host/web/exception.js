@@ -30,6 +30,11 @@ class DOMException extends Error {
   get code() {
     return CODES[this.#name] ?? $unknown("number");
   }
+
+  get [Symbol.toStringTag]() {
+    return "DOMException";
+  }
 }
+$partial(DOMException, "DOMException");
 
 return { DOMException, $domException: (name, message = $unknown("string")) => new DOMException(message, name) };

@@ -1,33 +1,44 @@
-// A response, and each read of its body, arrives in a task of its own at an unknown time.
+// A response, and each read of its body, arrives in a task of its own at an unknown time. In Node, a body that came
+// with its headers needs no task.
 
-function fromNetwork(signal, makeValue) {
+function fromNetwork(signal, makeValue, mayBeAtHand) {
   const { promise, resolve, reject } = $capability(Promise);
   const isWatched = !$isUnknown(signal) && signal !== undefined && signal !== null;
   if (isWatched && signal.aborted) {
     reject(signal.reason);
     return promise;
   }
-  const request = { aborted: false };
+  const request = $plumbing({ isOver: false });
   if (isWatched) {
     const cancel = (reason) => {
-      request.aborted = true;
+      request.isOver = true;
       reject(reason);
     };
     // Node's `fetch` is an ordinary listener.
     if ($inBrowser()) $whenAborted(signal, cancel);
     else signal.addEventListener("abort", () => cancel(signal.reason));
   }
-  $task("io", () => {
-    if (request.aborted) return;
+  const arrive = () => {
+    if (request.isOver) return;
     const error = $riskRejection(promise);
     if ($isUnknown(error)) reject(error);
     else resolve(makeValue());
-  });
+  };
+  $task("io", arrive);
+  if (mayBeAtHand) {
+    $followUp("io", () => {
+      // With nothing to overtake, the task stands for this too.
+      if (!$hasPromptJobs() || $choose(2) === 1) return;
+      arrive();
+      request.isOver = true;
+    });
+  }
   return promise;
 }
 
 class Response {
   #signal;
+  #body = $plumbing({ isRead: false });
   #ok = $unknown("boolean");
   #status = $unknown("number");
 
@@ -44,7 +55,9 @@ class Response {
   }
 
   #read(type) {
-    return fromNetwork(this.#signal, () => $unknown(type));
+    if (this.#body.isRead && !$isInherited(this)) return Promise.reject($typeError());
+    this.#body.isRead = true;
+    return fromNetwork(this.#signal, () => $unknown(type), !$inBrowser());
   }
 
   json() {

@@ -1,8 +1,9 @@
 //! The web platform's interfaces that Node shares with browsers.
 
 use super::intrinsics::intrinsic;
+use crate::Host;
 use crate::builtins::{Hosts, Member, Prelude, Table, id};
-use crate::machine::{Call, Completion, Value, Vm};
+use crate::machine::{Call, Completion, Kind, Value, Vm};
 
 static EVENTS: Prelude = Prelude::new(include_str!("events.js"));
 static ABORT: Prelude = Prelude::new(include_str!("abort.js"));
@@ -30,9 +31,9 @@ pub static TABLES: &[Table] = &[
             Member::Scripts(&EVENTS, "$events"),
             Member::Scripts(&ABORT, "$whenAborted"),
             Member::Scripts(&EXCEPTION, "$domException"),
-            intrinsic("$inBrowser", |vm, _| Ok((vm.host == crate::Host::Browser).into())),
+            intrinsic("$inBrowser", |vm, _| Ok((vm.host == Host::Browser).into())),
+            intrinsic("$hasPromptJobs", |vm, _| Ok(vm.state.event_loop.has_jobs_before_io().into())),
             intrinsic("$userData", user_data),
-            intrinsic("$identical", |_, call| Ok((call.arg(0) == call.arg(1)).into())),
         ],
     ),
 ];
@@ -40,5 +41,5 @@ pub static TABLES: &[Table] = &[
 /// `$userData()` makes a record for the part of a model that follows the rules of the program's own data: runs that
 /// differ in it can merge, and it is unknown in a function's own timeline.
 fn user_data(vm: &mut Vm, _: &Call) -> Completion {
-    Ok(Value::Object(vm.alloc(None, crate::machine::Kind::Plain)))
+    Ok(Value::Object(vm.alloc(None, Kind::Plain)))
 }

@@ -1,1 +1,1 @@
-return { performance: $partial({ now: $performanceNow }, "performance") };
+return { performance: $partial({ now: () => $performanceNow() }, "performance") };

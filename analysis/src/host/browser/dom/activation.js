@@ -1,7 +1,7 @@
-// What `click()` and `focus()` dispatch, and the handlers that markup declares.
+// What `click()`, `focus()` and the methods of a form dispatch, and the handlers that markup declares.
 
 const { Event, atOnce, dispatch, eventState, find } = $events;
-const { ancestorsOf, dataOf, isInPage } = $tree;
+const { page, ancestorsOf, dataOf, isInPage, lose } = $tree;
 
 function fire(node, type, bubbles, cancelable) {
   const event = new Event(type, { bubbles, cancelable });
@@ -18,27 +18,56 @@ function attribute(node, name) {
   return $isUnknown(value) ? undefined : (value ?? undefined);
 }
 
+const hasTag = (node, ...tags) => tags.some((tag) => $identical(node.tag, tag));
+const isDisabled = (node) =>
+  hasTag(node, "button", "input", "select", "textarea") && attribute(node, "disabled") !== undefined;
+
 function click(node) {
-  const tag = $isUnknown(node.tag) ? "" : node.tag;
-  const isControl = ["button", "input", "select", "textarea"].includes(tag);
-  if (node.clicking || (isControl && attribute(node, "disabled") !== undefined)) return;
-  const type = attribute(node, "type") ?? (tag === "button" ? "submit" : "");
-  const isToggle = tag === "input" && (type === "checkbox" || type === "radio");
-  const was = isToggle && node.self.checked;
-  if (isToggle) node.self.checked = type === "radio" || !was;
+  if (node.clicking || isDisabled(node)) return;
   node.clicking = true;
+  const type = hasTag(node, "input") ? attribute(node, "type") : undefined;
+  if (type === "checkbox" || type === "radio") toggle(node, type === "radio");
+  else if (fire(node, "click", true, true)) activate([node, ...ancestorsOf(node)]);
+  node.clicking = false;
+}
+
+// Listeners see the new state, which is undone if they cancel the click.
+function toggle(node, isRadio) {
+  const was = node.self.checked;
+  node.self.checked = isRadio || !was;
   if (!fire(node, "click", true, true)) {
-    if (isToggle) node.self.checked = was;
-  } else if (isToggle && isInPage(node) && hears(node, "input", "change") && (type === "checkbox" || !was)) {
+    node.self.checked = was;
+  } else if (isInPage(node) && hears(node, "input", "change") && (!isRadio || !was)) {
     fire(node, "input", true, false);
     fire(node, "change", true, false);
-  } else if (isControl && type === "submit" && isInPage(node)) {
-    const form = ancestorsOf(node).find((each) => $identical(each.tag, "form"));
-    // A form that does not validate is not submitted.
-    if (form && hears(form, "submit") && !($mentions("required", "pattern") && $choose(2) === 1))
-      fire(form, "submit", true, true);
   }
-  node.clicking = false;
+}
+
+// The innermost element that does something with a click does it.
+function activate(path) {
+  const node = path.find((each) => hasTag(each, "a", "button", "input", "select", "textarea", "label"));
+  if (!node || isDisabled(node)) return;
+  if (hasTag(node, "label")) {
+    const id = attribute(node, "for");
+    return (id === undefined ? $query.first(node, "input") : $query.byId(id))?.click();
+  }
+  const form = hasTag(node, "button", "input") && isInPage(node) && path.find((each) => hasTag(each, "form"));
+  const type = form && (attribute(node, "type") ?? (hasTag(node, "button") ? "submit" : "text"));
+  if (type === "submit") submit(form);
+  else if (type === "reset") reset(form);
+}
+
+// A form that does not validate is not submitted.
+function submit(form) {
+  if (hears(form, "submit") && !($mentions("required", "pattern") && $choose(2) === 1))
+    fire(form, "submit", true, true);
+}
+
+// What its controls then hold is not followed.
+function reset(form) {
+  if (hears(form, "reset")) fire(form, "reset", true, true);
+  page.shared = true;
+  lose(form);
 }
 
 // Whether the focus moves depends on the window and on styles.
@@ -46,6 +75,17 @@ function moveFocus(node, type, bubblingType) {
   if (!isInPage(node) || !hears(node, type, bubblingType) || $choose(2) === 1) return;
   fire(node, type, false, false);
   fire(node, bubblingType, true, false);
+}
+
+function blur(node) {
+  if (page.focused === node) page.focused = undefined;
+  moveFocus(node, "blur", "focusout");
+}
+
+function focus(node) {
+  if (page.focused && page.focused !== node) blur(page.focused);
+  moveFocus(node, "focus", "focusin");
+  if (hears(node, "blur", "focusout")) page.focused = node;
 }
 
 function addAttributeHandler(node, name, source) {
@@ -62,4 +102,4 @@ function addAttributeHandler(node, name, source) {
   });
 }
 
-return { $activation: { addAttributeHandler, click, moveFocus } };
+return { $activation: { addAttributeHandler, blur, click, focus, reset, submit } };

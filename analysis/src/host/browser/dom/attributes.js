@@ -104,7 +104,8 @@ function dashed(key) {
 
 const DATASET = {
   get(view, key) {
-    if (typeof key !== "string" || key === "then") return undefined;
+    if (key === Symbol.toStringTag) return "DOMStringMap";
+    if (typeof key !== "string" || key === "then" || key in Object.prototype) return Object.prototype[key];
     const value = get(nodeOf(view), `data-${dashed(key)}`);
     return $identical(value, null) ? undefined : value;
   },
@@ -113,6 +114,7 @@ const DATASET = {
     return true;
   },
   has: (view, key) => has(nodeOf(view), `data-${dashed(key)}`),
+  getOwnPropertyDescriptor: () => $unknown("data"),
   deleteProperty(view, key) {
     set(nodeOf(view), `data-${dashed(key)}`, null);
     return true;

@@ -3,6 +3,11 @@
 const { Node, lower, nodeOf, text } = $nodes;
 const { dataOf, isInPage, lose } = $tree;
 
+// Other controls adjust the value that they are given.
+const isTextField = (element) =>
+  $identical(nodeOf(element).tag, "input") &&
+  [null, "text"].some((type) => $identical(element.getAttribute("type"), type));
+
 class Element extends Node {
   get tagName() {
     return this.nodeName;
@@ -44,23 +49,26 @@ class Element extends Node {
   }
 
   get innerText() {
-    return isInPage(nodeOf(this)) && $mentions("<style", ".css") ? $unknown("string") : this.innerHTML;
+    const shown = this.innerHTML;
+    if ($isUnknown(shown) || !isInPage(nodeOf(this))) return shown;
+    const keepsSpacing = shown === $attributes.tokens(shown).join(" ");
+    return keepsSpacing && !$mentions("<style", ".css") ? shown : $unknown("string");
   }
 
+  // A line break becomes an element.
   set innerText(value) {
-    this.textContent = value;
+    const given = text(value);
+    this.textContent = !$isUnknown(given) && given.includes("\n") ? $unknown("string") : given;
   }
 
   // The user can change these at any time.
   get value() {
     const known = dataOf(nodeOf(this))["#value"];
-    return $identical(known, undefined) || !$identical(nodeOf(this).tag, "input") || $readyState() === undefined
-      ? $unknown("data")
-      : known;
+    return $identical(known, undefined) || !isTextField(this) || $readyState() === undefined ? $unknown("data") : known;
   }
 
   set value(value) {
-    dataOf(nodeOf(this))["#value"] = text(value);
+    dataOf(nodeOf(this))["#value"] = text(value).replaceAll("\n", "");
   }
 
   get checked() {
@@ -109,11 +117,19 @@ class Element extends Node {
   }
 
   focus() {
-    $activation.moveFocus(nodeOf(this), "focus", "focusin");
+    $activation.focus(nodeOf(this));
   }
 
   blur() {
-    $activation.moveFocus(nodeOf(this), "blur", "focusout");
+    $activation.blur(nodeOf(this));
+  }
+
+  requestSubmit() {
+    $activation.submit(nodeOf(this));
+  }
+
+  reset() {
+    $activation.reset(nodeOf(this));
   }
 
   getBoundingClientRect() {

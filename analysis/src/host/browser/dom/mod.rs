@@ -2,13 +2,18 @@
 
 mod selector;
 
-use crate::builtins::{Member, Prelude, id};
+use rustc_hash::FxHashSet;
+
+use super::words;
+use crate::builtins::{Hosts, Member, Prelude, Table, id};
+use crate::host::globals;
 use crate::host::intrinsics::intrinsic;
 use crate::machine::{Abort, Call, Completion, Kind, Value, Vm};
 use crate::source::{self, Goal, MarkupElement};
 use crate::{FileKind, Host};
 
 static TREE: Prelude = Prelude::with_state(include_str!("tree.js"));
+static LISTS: Prelude = Prelude::new(include_str!("lists.js"));
 static QUERY: Prelude = Prelude::new(include_str!("query.js"));
 static ATTRIBUTES: Prelude = Prelude::new(include_str!("attributes.js"));
 static ELEMENTS: Prelude = Prelude::new(include_str!("elements.js"));
@@ -26,6 +31,7 @@ const CONTEXTUAL_TAGS: [&str; 7] = ["<tr", "<td", "<th", "<tbody", "<html", "<he
 
 pub(super) const MEMBERS: &[Member] = &[
     Member::Scripts(&TREE, "$tree"),
+    Member::Scripts(&LISTS, "$lists"),
     Member::Scripts(&QUERY, "$query"),
     Member::Scripts(&ATTRIBUTES, "$attributes"),
     Member::Scripts(&ACTIVATION, "$activation"),
@@ -45,19 +51,73 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$findMarkup", find_markup),
     intrinsic("$markupChildren", markup_children),
     intrinsic("$parseFragment", parse_fragment),
+    Member::Object("$NodeList", id::NODE_LIST_PROTO),
+    Member::Object("$HTMLCollection", id::HTML_COLLECTION_PROTO),
+    // `$inheriting(list, prototype)` works on a list of unknown length too.
+    intrinsic("$inheriting", |vm, call| {
+        let list = vm.require_object(call.arg(0))?;
+        vm.object_mut(list).proto = call.arg(1).as_object();
+        Ok(call.arg(0))
+    }),
+];
+
+/// A list of nodes is an array inside, so that it follows the rules of the program's own data.
+const LIST: &[Member] = &[
+    Member::Scripts(&LISTS, "item"),
+    Member::Unmodelled("constructor"),
+    Member::Keyed(id::SYMBOL_ITERATOR, &Member::Object("values", id::ARRAY_VALUES)),
+    Member::Keyed(id::SYMBOL_TO_STRING_TAG, &Member::Unmodelled("tag")),
+];
+
+pub static TABLES: &[Table] = &[
+    Table::object(
+        id::NODE_LIST_PROTO,
+        &[Member::On(Hosts::BROWSER, LIST), Member::Scripts(&LISTS, "forEach keys values entries")],
+    ),
+    Table::object(id::HTML_COLLECTION_PROTO, &[Member::On(Hosts::BROWSER, LIST), Member::Unmodelled("namedItem")]),
 ];
 
 impl Vm<'_> {
+    pub fn is_dom_list(&self, value: Value) -> bool {
+        let proto = value.as_object().and_then(|list| self.object(list).proto);
+        matches!(proto, Some(id::NODE_LIST_PROTO | id::HTML_COLLECTION_PROTO))
+    }
+
     /// Builds the DOM before a script that uses it can fork, so that it lies in the past that runs need not compare.
     pub(in crate::host) fn prepare_page(&mut self, unit: u32) -> Completion<()> {
-        let globals = &self.program.units[unit as usize].code.globals;
-        if self.host == Host::Browser && globals.iter().any(|used| &*used.name == "document") {
-            self.get_named(id::GLOBAL.into(), "document")?;
-            for module in ["$query", "$attributes", "$listening"] {
-                self.get_named(id::INTRINSICS.into(), module)?;
+        if self.host != Host::Browser {
+            return Ok(());
+        }
+        let named = self.ids_used_as_globals(unit);
+        let free_names = &self.program.units[unit as usize].code.globals;
+        if named.is_empty() && free_names.iter().all(|used| &*used.name != "document") {
+            return Ok(());
+        }
+        self.get_named(id::GLOBAL.into(), "document")?;
+        for module in ["$attributes", "$listening"] {
+            self.get_named(id::INTRINSICS.into(), module)?;
+        }
+        let (query, method) = (self.get_named(id::INTRINSICS.into(), "$query")?, self.key("makeGlobal"));
+        for name in named {
+            let (key, name) = (self.key(&name), self.string(&name));
+            if self.object(id::GLOBAL).properties.get(key).is_none() {
+                self.invoke(query, method, &[name])?;
             }
         }
         Ok(())
+    }
+
+    /// An element's id is also a property of the window, unless the window has one of its own by that name.
+    fn ids_used_as_globals(&self, unit: u32) -> Vec<String> {
+        if self.surroundings.markup.is_empty() {
+            return Vec::new();
+        }
+        let free_names = self.program.units[unit as usize].code.globals.iter().map(|used| &*used.name);
+        let members = self.request.text.split("window.").skip(1).filter_map(|after| words(after).next());
+        let used: FxHashSet<&str> = free_names.chain(members).collect();
+        let ids = self.surroundings.markup.iter().filter_map(|element| element.attribute("id"));
+        let is_free = |id: &&str| used.contains(id) && globals::presence(self.host, id, false) != Some(true);
+        ids.filter(is_free).map(str::to_owned).collect()
     }
 }
 

@@ -3,7 +3,8 @@
 const { EventTarget, defineHandlers, find, targetState } = $events;
 const { ELEMENT, TEXT, COMMENT, DOCUMENT, FRAGMENT, SOMEWHERE, page } = $tree;
 const { ancestorsOf, childrenOf, create, createText, elementsOf, insert, isExact, isInPage } = $tree;
-const { listOf, liveListOf, lose, remove, unknownNode } = $tree;
+const { lose, remove, unknownNode } = $tree;
+const { listOf, liveListOf } = $lists;
 
 let nodeOf;
 
@@ -124,7 +125,7 @@ class Node extends EventTarget {
 
   get childNodes() {
     const node = this.#node;
-    return liveListOf(node, "childNodes", () => childrenOf(node));
+    return liveListOf(node, "childNodes", () => childrenOf(node), $NodeList);
   }
 
   get children() {
@@ -173,7 +174,7 @@ class Node extends EventTarget {
   }
 
   set textContent(value) {
-    $tree.setText(this.#node, text(value));
+    $tree.setText(this.#node, $identical(value, undefined) ? "" : text(value));
   }
 
   hasChildNodes() {
@@ -262,6 +263,7 @@ defineHandlers(Node.prototype, [
   ...["keydown", "keyup", "keypress", "mousedown", "mouseup", "mousemove", "mouseover", "mouseout"],
   ...["mouseenter", "mouseleave", "pointerdown", "pointerup", "pointermove", "touchstart", "touchmove", "touchend"],
   ...["wheel", "dragstart", "dragover", "drop", "ended", "animationend", "transitionend", "readystatechange"],
+  ...["dragend", "copy", "paste", "reset", "toggle"],
 ]);
 
 class Text extends Node {
@@ -270,7 +272,7 @@ class Text extends Node {
   }
 
   set data(value) {
-    this.textContent = value;
+    this.textContent = text(value);
   }
 
   get nodeValue() {

@@ -1,6 +1,7 @@
 // MutationObserver: the first mutation queues one microtask, in which every observer with records is called.
 
-const { page, ancestorsOf, isInPage, listOf } = $tree;
+const { page, ancestorsOf, isInPage } = $tree;
+const { listOf } = $lists;
 
 // In order of creation.
 const observers = [];
@@ -84,6 +85,10 @@ function record(node, change) {
 
 const releaseObserver = (observer) => $escape(observer.callback, "any", "microtask", "MutationObserver");
 
+// The parser adds whatever follows the running script, if only white space.
+const isBeingParsed = (node) =>
+  $hasMarkup() && $readyState() === "loading" && [page.document, page.html, $tree.body()].includes(node);
+
 class MutationObserver {
   #observer;
 
@@ -114,6 +119,7 @@ class MutationObserver {
     observer.watched = [...observer.watched.filter((entry) => entry.node !== node), { node, options }];
     page.observed = true;
     if (node.lost || (page.leaked && isInPage(node))) releaseObserver(observer);
+    else if (childList && isBeingParsed(node)) $escape(observer.callback, "task", "microtask", "MutationObserver");
     else if (!isInPage(node)) $scheduled(observer.callback);
     // The rest of an unseen page can change its elements too.
     else if (!$hasMarkup() || $sharesPage()) $offer(observer.callback, "MutationObserver");

@@ -93,8 +93,9 @@ function search(scope, steps) {
   return { found, isWhole: isWhole && isOrdered };
 }
 
-const mayBeRemoved = () =>
-  (page.shared || $isResumed()) && $mentions(".remove(", "removeChild", "replaceWith", "replaceChild", "outerHTML");
+const mayBeRemoved = (node) =>
+  (node.lost || page.shared || $isResumed()) &&
+  $mentions(".remove(", "removeChild", "replaceWith", "replaceChild", "outerHTML");
 
 // The same search of an unseen page finds the same element, which may not be there.
 function inUnseenPage(scope, selector, steps) {
@@ -122,7 +123,7 @@ function first(scope, selector, steps = $parseSelector(selector)) {
   // What the script has put in an unseen page is taken to be what it then looks for.
   const isOwn = found.length === 1 && (isById || !page.hasStrays);
   if (found.length > 0 && (isWhole || isOwn || (found[0].index !== undefined && !page.edited))) {
-    return mayBeRemoved() ? $doubtful(found[0].self) : found[0].self;
+    return mayBeRemoved(found[0]) ? $doubtful(found[0].self) : found[0].self;
   }
   if (isWhole) return null;
   const isUnseen = found.length === 0 && isInPage(scope) && (isById || !$hasMarkup());
@@ -151,4 +152,14 @@ function isMatch(node, selector) {
 
 const byId = (id) => first(page.document, `#${id}`, [[false, [["is", "id", id]]]]);
 
-return { $query: { all, byId, closest, first, isMatch } };
+function makeGlobal(id) {
+  Object.defineProperty(globalThis, id, {
+    configurable: true,
+    get: () => byId(id) ?? undefined,
+    set(value) {
+      Object.defineProperty(globalThis, id, { value, writable: true, enumerable: true });
+    },
+  });
+}
+
+return { $query: { all, byId, closest, first, isMatch, makeGlobal } };

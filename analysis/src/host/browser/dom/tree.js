@@ -26,6 +26,14 @@ const page = {
   // The program holds nodes that are not followed.
   leaked: false,
   observed: false,
+  // The nodes that every run starts with have been made.
+  isReady: false,
+  // The page has elements that no search here can find.
+  hasStrays: false,
+  // The script has inserted a node elsewhere than at an end.
+  isShuffled: false,
+  // The element that the script has focused, if anything would hear it lose the focus.
+  focused: undefined,
 };
 
 function create(type, tag, data = $userData()) {
@@ -179,25 +187,9 @@ function textOf(node) {
   return joined;
 }
 
-function refreshLiveLists() {
-  const lists = page.liveLists;
-  page.liveLists = [];
-  for (const live of lists) {
-    const nodes = $isVague(live.list) ? undefined : live.compute();
-    if (nodes) {
-      live.list.length = 0;
-      for (const node of nodes) $append(live.list, node.self);
-      $append(page.liveLists, live);
-    } else {
-      $escape(live.list, "any");
-      leak();
-    }
-  }
-}
-
 function changed(node, record) {
   if (page.observed) $observers.record(node, record);
-  if (page.liveLists.length > 0) refreshLiveLists();
+  if (page.liveLists.length > 0) $lists.refresh();
 }
 
 function noteNewChildren(parent) {
@@ -367,30 +359,6 @@ function unknownNode(type = "data") {
   return $unknown(type);
 }
 
-function listOf(nodes) {
-  if (!nodes) {
-    leak();
-    return $listLike([], true);
-  }
-  const list = $listLike(
-    nodes.map((node) => node.self),
-    false,
-  );
-  return Object.defineProperty(list, "item", { value: item });
-}
-
-function item(index) {
-  return this[index] ?? null;
-}
-
-function liveListOf(owner, key, compute) {
-  const known = page.liveLists.find((live) => live.owner === owner && live.key === key);
-  if (known) return known.list;
-  const list = listOf($isSteered() ? undefined : compute());
-  if (!$isVague(list)) $append(page.liveLists, { owner, key, list, compute });
-  return list;
-}
-
 function shareAfterThisTurn() {
   if (page.willBeShared || $isResumed()) return;
   page.willBeShared = true;
@@ -421,8 +389,7 @@ return {
     insert,
     isExact,
     isInPage,
-    listOf,
-    liveListOf,
+    leak,
     lose,
     parsedAt,
     place,
