@@ -83,12 +83,11 @@ impl List {
 pub fn dense<'v>(vm: &'v Vm, array: ObjId) -> Option<&'v Vec<Value>> {
     let (object, parent) = (vm.object(array), vm.object(id::ARRAY_PROTO));
     let Kind::Array(items) = &object.kind else { return None };
-    let has_indices = |id| vm.object(id).properties.entries().iter().any(|entry| matches!(entry.0, Key::Index(_)));
     let ordinary = !object.flags.intersects(Flags::NOT_EXTENSIBLE | Flags::FIXED_LENGTH | Flags::OPEN | Flags::SAMPLED)
         && (object.proto, parent.proto) == (Some(id::ARRAY_PROTO), Some(id::OBJECT_PROTO))
         && matches!(&parent.kind, Kind::Array(inherited) if inherited.is_empty())
-        && !has_indices(array)
-        && !has_indices(id::OBJECT_PROTO);
+        && !object.properties.has_indices()
+        && !vm.object(id::OBJECT_PROTO).properties.has_indices();
     ordinary.then_some(items)
 }
 

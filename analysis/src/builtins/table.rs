@@ -35,6 +35,8 @@ pub enum Effect {
 }
 
 impl Native {
+    pub const SPECIES: Self = Self::new("get [Symbol.species]", 0, |_, call| Ok(call.this));
+
     pub const fn new(name: &'static str, length: u8, run: Run) -> Self {
         Self { name, length, run, effect: Effect::Reads(Types::ANY), constructs: false }
     }
@@ -111,9 +113,7 @@ pub enum Member {
 }
 
 impl Member {
-    /// The getter of `Symbol.species`.
-    pub const SPECIES: Self =
-        Self::Keyed(id::SYMBOL_SPECIES, &Self::Getter(Native::new("get [Symbol.species]", 0, |_, call| Ok(call.this))));
+    pub const SPECIES: Self = Self::Keyed(id::SYMBOL_SPECIES, &Self::Getter(Native::SPECIES));
 
     pub const fn method(name: &'static str, length: u8, effect: Effect, run: Run) -> Self {
         Self::Method(Native::new(name, length, run).with(effect))

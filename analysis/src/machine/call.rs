@@ -41,6 +41,14 @@ impl Vm<'_> {
         self.nested(|vm| vm.start_call(callee, this, args, Continuation::Push))
     }
 
+    /// Every `then` reads `Symbol.species`, so its getter is spared the call.
+    pub(super) fn call_getter(&mut self, getter: ObjId, this: Value) -> Completion {
+        match self.object(getter).kind {
+            Kind::Native { native, .. } if native.name == Native::SPECIES.name => Ok(this),
+            _ => self.call(getter.into(), this, &[]),
+        }
+    }
+
     pub fn invoke(&mut self, receiver: Value, key: Key, args: &[Value]) -> Completion {
         let method = self.get(receiver, key)?;
         self.call(method, receiver, args)

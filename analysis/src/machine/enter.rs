@@ -57,8 +57,7 @@ impl Vm<'_> {
         for (slot, value) in extras {
             stack[base + slot as usize] = value;
         }
-        let frame = Frame { code, pc: 0, base: base as u32, callee, new_target, coroutine: None, then, doubts };
-        self.state.frames.push(frame);
+        self.state.frames.push(Frame { new_target, then, doubts, ..Frame::new(code, base, callee) });
         Ok(())
     }
 

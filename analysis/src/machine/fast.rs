@@ -2,6 +2,8 @@
 //!
 //! Anything else is left, unstarted, for `Vm::step`, which defines what every instruction means.
 
+use std::iter::once_with;
+
 use super::budget::OBJECT_BYTES;
 use super::enter::DEEPEST_CALL;
 use super::iteration::IteratorRecord;
@@ -42,17 +44,7 @@ impl Vm<'_> {
                         stack.push(Value::Undefined);
                     }
                     frame.pc += 1;
-                    let (code, base, then) = (code.clone(), base as u32, Continuation::Push);
-                    frames.push(Frame {
-                        code,
-                        pc: 0,
-                        base,
-                        callee,
-                        new_target: None,
-                        coroutine: None,
-                        then,
-                        doubts: None,
-                    });
+                    frames.extend(once_with(|| Frame::new(code.clone(), base, callee)));
                 }
                 Exit::Return
                     if depth > floor + 1
@@ -71,13 +63,13 @@ impl Vm<'_> {
     }
 }
 
-/// A number that was just written in two parts is slow to read back as one block.
+/// Copies part by part, since a value that was just written in parts is slow to read back as one block. Plainer arms
+/// are compiled to that block copy.
 #[inline(always)]
-#[allow(clippy::needless_match)]
 fn copy(value: &Value) -> Value {
     match *value {
-        Value::Number(number) => Value::Number(number),
-        Value::Object(id) => Value::Object(id),
+        Value::Number(number) => Value::Number(number * 1.0),
+        Value::Object(id) => Value::Object(ObjId::new(id.index())),
         other => other,
     }
 }

@@ -10,7 +10,8 @@ type Chunk = [Object; CHUNK];
 
 #[derive(Clone)]
 pub struct Heap {
-    chunks: Vec<Rc<Chunk>>,
+    /// The list is shared too, since most copies of a state are never written to.
+    chunks: Rc<Vec<Rc<Chunk>>>,
     len: u32,
     /// Objects below this are common to every state of the timeline, apart from those in `dirty`.
     frozen: u32,
@@ -25,7 +26,7 @@ impl Heap {
     /// A heap whose first `reserved` places await the realm's objects.
     pub fn new(reserved: u32) -> Self {
         let chunks = (0..(reserved as usize).div_ceil(CHUNK)).map(|_| Rc::default()).collect();
-        Self { chunks, len: reserved, frozen: 0, dirty: Vec::new(), watched: 0, wrote_watched: false }
+        Self { chunks: Rc::new(chunks), len: reserved, frozen: 0, dirty: Vec::new(), watched: 0, wrote_watched: false }
     }
 
     pub fn len(&self) -> u32 {
@@ -36,11 +37,20 @@ impl Heap {
     pub fn alloc(&mut self, object: Object) -> ObjId {
         let index = self.len as usize;
         if index.is_multiple_of(CHUNK) {
-            self.chunks.push(Rc::default());
+            self.add_chunk();
         }
         self.len += 1;
-        Rc::make_mut(&mut self.chunks[index / CHUNK])[index % CHUNK] = object;
+        *self.place(index) = object;
         ObjId::new(index as u32)
+    }
+
+    fn add_chunk(&mut self) {
+        Rc::make_mut(&mut self.chunks).push(Rc::default());
+    }
+
+    #[inline(always)]
+    fn place(&mut self, index: usize) -> &mut Object {
+        &mut Rc::make_mut(&mut Rc::make_mut(&mut self.chunks)[index / CHUNK])[index % CHUNK]
     }
 
     #[inline]
@@ -48,8 +58,7 @@ impl Heap {
         if id.index() < self.watched {
             self.note_write(id);
         }
-        let index = id.index() as usize;
-        &mut Rc::make_mut(&mut self.chunks[index / CHUNK])[index % CHUNK]
+        self.place(id.index() as usize)
     }
 
     #[cold]
@@ -94,7 +103,7 @@ impl Heap {
 
     /// The objects of `earlier` that may since have changed.
     pub fn changed_since(&self, earlier: &Heap) -> Vec<ObjId> {
-        let pairs = self.chunks.iter().zip(&earlier.chunks).enumerate();
+        let pairs = self.chunks.iter().zip(&*earlier.chunks).enumerate();
         let copied = pairs.filter(|(_, (now, then))| !Rc::ptr_eq(now, then));
         let indices = copied.flat_map(|(chunk, _)| (chunk * CHUNK) as u32..((chunk + 1) * CHUNK) as u32);
         indices.filter(|&index| index > 0 && index < earlier.len.min(self.len)).map(ObjId::new).collect()

@@ -220,19 +220,32 @@ const LONGEST_SCAN: usize = 8;
 #[derive(Clone, Default)]
 pub struct Properties {
     entries: Vec<(Key, Property)>,
-    index: Option<Box<FxHashMap<Key, u32>>>,
+    lookup: Option<Box<Lookup>>,
+}
+
+#[derive(Clone, Default)]
+struct Lookup {
+    positions: FxHashMap<Key, u32>,
+    has_indices: bool,
+}
+
+impl Lookup {
+    #[inline(never)]
+    fn position(&self, key: Key) -> Option<usize> {
+        self.positions.get(&key).map(|&position| position as usize)
+    }
 }
 
 impl Properties {
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, key: Key) -> Option<usize> {
-        match &self.index {
+        match &self.lookup {
             None => self.entries.iter().position(|entry| entry.0 == key),
-            Some(index) => index.get(&key).map(|&position| position as usize),
+            Some(lookup) => lookup.position(key),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<&Property> {
         self.position(key).map(|position| &self.entries[position].1)
     }
@@ -248,21 +261,35 @@ impl Properties {
             return;
         }
         self.entries.push((key, property));
-        match &mut self.index {
-            Some(index) => drop(index.insert(key, self.entries.len() as u32 - 1)),
-            None if self.entries.len() > LONGEST_SCAN => self.reindex(),
+        match &mut self.lookup {
+            Some(lookup) => {
+                lookup.positions.insert(key, self.entries.len() as u32 - 1);
+                lookup.has_indices |= matches!(key, Key::Index(_));
+            }
+            None if self.entries.len() > LONGEST_SCAN => self.rebuild_lookup(),
             None => {}
         }
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(Key) -> bool) {
         self.entries.retain(|entry| keep(entry.0));
-        self.reindex();
+        self.rebuild_lookup();
     }
 
-    fn reindex(&mut self) {
+    fn rebuild_lookup(&mut self) {
         let positions = self.entries.iter().zip(0..).map(|(entry, position)| (entry.0, position));
-        self.index = (self.entries.len() > LONGEST_SCAN).then(|| Box::new(positions.collect()));
+        self.lookup = None;
+        if self.entries.len() > LONGEST_SCAN {
+            self.lookup = Some(Box::new(Lookup { positions: positions.collect(), has_indices: self.has_indices() }));
+        }
+    }
+
+    #[inline]
+    pub fn has_indices(&self) -> bool {
+        match &self.lookup {
+            None => self.entries.iter().any(|entry| matches!(entry.0, Key::Index(_))),
+            Some(lookup) => lookup.has_indices,
+        }
     }
 
     pub fn entries(&self) -> &[(Key, Property)] {

@@ -114,7 +114,7 @@ impl Vm<'_> {
     pub(super) fn read_slot(&mut self, holder: ObjId, key: Key, slot: Slot, receiver: Value) -> Completion {
         match slot {
             Slot::Data(value) => Ok(value),
-            Slot::Accessor { get: Some(getter), .. } => self.call(getter.into(), receiver, &[]),
+            Slot::Accessor { get: Some(getter), .. } => self.call_getter(getter, receiver),
             Slot::Accessor { get: None, .. } => Ok(Value::Undefined),
             Slot::Cell(cell) => match self.read_cell(cell) {
                 Value::Hole => Err(self.uninitialized(key)),

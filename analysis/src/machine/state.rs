@@ -67,6 +67,13 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The frame of a plain call, at its first instruction.
+    #[inline]
+    pub(super) fn new(code: Rc<Code>, base: usize, callee: ObjId) -> Self {
+        let (base, then) = (base as u32, Continuation::Push);
+        Self { code, pc: 0, base, callee, new_target: None, coroutine: None, then, doubts: None }
+    }
+
     /// The instruction that is running, or that the frame is parked at.
     pub fn current(&self) -> u32 {
         self.pc.saturating_sub(1)

@@ -3,7 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
+/// The wide tag leaves no odd bytes to copy.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(u32)]
 pub enum Value {
     #[default]
     Undefined,
