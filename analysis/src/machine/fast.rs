@@ -276,7 +276,7 @@ fn is_plain(heap: &Heap, id: ObjId) -> bool {
 
 /// A data property of an object or of one of its nearest prototypes.
 #[inline(always)]
-fn read_property(heap: &Heap, object: &Value, key: Key) -> Option<Value> {
+pub(super) fn read_property(heap: &Heap, object: &Value, key: Key) -> Option<Value> {
     let mut id = object.as_object()?;
     for _ in 0..4 {
         let object = &heap[id];

@@ -45,12 +45,12 @@ impl Heap {
     }
 
     fn add_chunk(&mut self) {
-        Rc::make_mut(&mut self.chunks).push(Rc::default());
+        owned(&mut self.chunks).push(Rc::default());
     }
 
     #[inline(always)]
     fn place(&mut self, index: usize) -> &mut Object {
-        &mut Rc::make_mut(&mut Rc::make_mut(&mut self.chunks)[index / CHUNK])[index % CHUNK]
+        &mut owned(&mut owned(&mut self.chunks)[index / CHUNK])[index % CHUNK]
     }
 
     #[inline]
@@ -108,6 +108,15 @@ impl Heap {
         let indices = copied.flat_map(|(chunk, _)| (chunk * CHUNK) as u32..((chunk + 1) * CHUNK) as u32);
         indices.filter(|&index| index > 0 && index < earlier.len.min(self.len)).map(ObjId::new).collect()
     }
+}
+
+/// `Rc::make_mut`, with its common case inlined.
+#[inline(always)]
+fn owned<T: Clone>(shared: &mut Rc<T>) -> &mut T {
+    if Rc::get_mut(shared).is_none() {
+        return Rc::make_mut(shared);
+    }
+    Rc::get_mut(shared).expect("it has one owner")
 }
 
 impl Index<ObjId> for Heap {

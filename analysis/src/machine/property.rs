@@ -1,5 +1,6 @@
 //! Reading, writing and deleting properties.
 
+use super::fast::{read_property};
 use super::{
     Abort, Attributes, Completion, Descriptor, Flags, Key, Kind, ObjId, Property, Slot, StrId, Types, Value, Vm, name,
 };
@@ -46,7 +47,10 @@ impl Vm<'_> {
 
     pub fn get(&mut self, value: Value, key: Key) -> Completion {
         match (value, key) {
-            (Value::Object(object), _) => self.get_from(object, key, value),
+            (Value::Object(object), _) => match read_property(&self.state.heap, &value, key) {
+                Some(found) => Ok(found),
+                None => self.get_from(object, key, value),
+            },
             (Value::Unknown(unknown), _) => self.get_on_unknown(unknown, key),
             (Value::String(text), name::LENGTH) => Ok(Value::Number(f64::from(self.strings.units(text)))),
             (Value::String(text), Key::Index(index)) if index < self.strings.units(text) => {
