@@ -135,6 +135,11 @@ impl Function {
         }
     }
 
+    /// Where a throw by this instruction goes.
+    pub fn handler_at(&self, pc: u32) -> Option<&Handler> {
+        self.handlers.iter().find(|handler| handler.covers.contains(&pc))
+    }
+
     /// The innermost `try` with a `catch` around an instruction.
     pub fn catch_around(&self, pc: u32) -> Option<&Handler> {
         self.handlers.iter().find(|handler| handler.kind == HandlerKind::Catch && handler.covers.contains(&pc))

@@ -6,7 +6,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::quality::{FixedState, FoldHasher};
+use foldhash::quality::FixedState;
 use rustc_hash::FxHashMap;
 
 use crate::builtins::id;
@@ -17,6 +17,11 @@ use crate::machine::{
 
 /// Data with more values in it than this takes too long to examine at every fork.
 const LARGEST_PLAIN_DATA: u32 = 128;
+const USUAL_OBJECTS: usize = 128;
+
+/// Words of a shape that no key or tag has.
+const LEAF: u64 = u64::MAX;
+const END_OF_OBJECT: u64 = u64::MAX - 1;
 
 pub struct Signature {
     pub shape: u64,
@@ -63,17 +68,18 @@ impl Signature {
         let stateful: Vec<(u32, Value)> =
             vm.state.modules.iter().copied().filter(|entry| vm.has_state(entry.0)).collect();
         let state = &vm.state;
+        let opaque = opaque_below(state);
         let mut reader = Reader {
             state,
-            opaque: opaque_below(state),
+            opaque,
             strings: &mut vm.strings,
             unknowns: &vm.unknowns,
-            shape: FixedState::default().build_hasher(),
-            numbers: FxHashMap::default(),
-            queue: Vec::new(),
+            shape: Vec::with_capacity(USUAL_OBJECTS * 8),
+            numbers: vec![0; (state.heap.len() - opaque) as usize],
+            queue: Vec::with_capacity(USUAL_OBJECTS),
             names: FxHashMap::default(),
             forgotten: FxHashMap::default(),
-            leaves: Vec::new(),
+            leaves: Vec::with_capacity(USUAL_OBJECTS / 4),
             plain_data: Vec::new(),
             work: 0,
         };
@@ -101,7 +107,7 @@ impl Signature {
         keep_facts(&mut vm.state, facts.iter().map(Option::is_some));
         vm.budget.steps -= work as i64;
         let facts: Vec<u64> = facts.into_iter().flatten().collect();
-        Self { shape: shape.finish(), leaves, all_facts: facts.clone(), facts, plain_data }
+        Self { shape: hash(shape), leaves, all_facts: facts.clone(), facts, plain_data }
     }
 
     /// Makes the marked leaves of the machine's state unknown, and forgets what `facts` no longer lists.
@@ -144,8 +150,10 @@ struct Reader<'a> {
     opaque: u32,
     strings: &'a mut Strings,
     unknowns: &'a Unknowns,
-    shape: FoldHasher<'static>,
-    numbers: FxHashMap<u32, u32>,
+    /// Hashed in one go, which is much faster than word by word.
+    shape: Vec<u64>,
+    /// For each object from `opaque` on, its place in `queue` counting from 1, or 0.
+    numbers: Vec<u32>,
     queue: Vec<ObjId>,
     /// An unknown is named after the place where it is first met.
     names: FxHashMap<u32, u64>,
@@ -158,54 +166,58 @@ struct Reader<'a> {
 
 impl Hasher for Reader<'_> {
     fn finish(&self) -> u64 {
-        self.shape.finish()
+        hash(&self.shape)
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        self.shape.write(bytes);
+        self.shape.push(hash(bytes));
     }
 
     fn write_u8(&mut self, number: u8) {
-        self.shape.write_u8(number);
+        self.shape.push(number.into());
+    }
+
+    fn write_u16(&mut self, number: u16) {
+        self.shape.push(number.into());
     }
 
     fn write_u32(&mut self, number: u32) {
-        self.shape.write_u32(number);
+        self.shape.push(number.into());
     }
 
     fn write_u64(&mut self, number: u64) {
-        self.shape.write_u64(number);
+        self.shape.push(number);
     }
 
     fn write_usize(&mut self, number: usize) {
-        self.shape.write_usize(number);
+        self.shape.push(number as u64);
     }
 
+    #[inline]
     fn write_i128(&mut self, word: i128) {
         self.work += 1;
         let token = match Reference::decode(word) {
             Reference::Object(id) => self.number(id),
             Reference::String(id) => self.strings.identity(id),
             Reference::BigInt(id) => id.0.into(),
-            Reference::Unknown(id) => self.token(Value::Unknown(id), self.shape.finish()),
+            Reference::Unknown(id) => self.token(Value::Unknown(id), 1 << 32 | self.shape.len() as u64),
         };
-        self.shape.write_u64(token);
+        self.shape.push(token);
     }
 }
 
 impl Reader<'_> {
     fn known_number(&self, id: ObjId) -> Option<u64> {
-        if id.index() < self.opaque {
-            return Some(id.index().into());
-        }
-        self.numbers.get(&id.index()).map(|&number| 1 << 32 | u64::from(number))
+        let Some(offset) = id.index().checked_sub(self.opaque) else { return Some(id.index().into()) };
+        self.numbers.get(offset as usize).filter(|&&number| number > 0).map(|&number| 2 << 32 | u64::from(number))
     }
 
+    #[inline]
     fn number(&mut self, id: ObjId) -> u64 {
         self.known_number(id).unwrap_or_else(|| {
-            self.numbers.insert(id.index(), self.queue.len() as u32);
             self.queue.push(id);
-            1 << 32 | (self.queue.len() as u64 - 1)
+            self.numbers[(id.index() - self.opaque) as usize] = self.queue.len() as u32;
+            2 << 32 | self.queue.len() as u64
         })
     }
 
@@ -287,7 +299,7 @@ impl Reader<'_> {
             _ => return value.hash(self),
         };
         self.work += 1;
-        self.shape.write_u8(u8::MAX);
+        self.shape.push(LEAF);
         let token = self.token(value, self.leaves.len() as u64);
         self.leaves.push(Leaf { token, types, location });
     }
@@ -298,10 +310,10 @@ impl Reader<'_> {
         (frame.code.id, frame.pc, frame.callee, frame.new_target, frame.coroutine, frame.then, many, values.len())
             .hash(self);
         frame.active_loops().for_each(|state| state.hash(self));
-        let (live, bindings) = (frame.code.live_slots(frame.pc), &frame.code.function().slots);
+        let (is_live, bindings) = (frame.code.liveness_at(frame.pc), &frame.code.function().slots);
         for (offset, &value) in values.iter().enumerate().skip(1) {
             let slot = offset.checked_sub(2).filter(|&slot| slot < frame.code.slots as usize);
-            if slot.is_none_or(|slot| live.contains(slot)) {
+            if slot.is_none_or(&is_live) {
                 let is_temporary = slot.is_some_and(|slot| bindings.get(slot).is_none_or(Option::is_none));
                 let is_code = matches!(value, Value::Number(_)) && (is_temporary || frame.code.built_in);
                 self.read_value(value, locate(offset), is_code);
@@ -382,8 +394,9 @@ impl Reader<'_> {
                 _ => (key, property).hash(self),
             }
         }
-        self.shape.write_u8(0);
-        if !open && id.index() >= state.inherited && self.is_plain_data(id) {
+        self.shape.push(END_OF_OBJECT);
+        let is_data = matches!(object.kind, Kind::Plain | Kind::Array(_));
+        if is_data && !open && id.index() >= state.inherited && self.is_plain_data(id) {
             self.plain_data.push(id);
         }
     }

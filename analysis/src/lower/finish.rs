@@ -34,21 +34,23 @@ impl Lowerer {
         let mut moved = Vec::with_capacity(draft.len() + 1);
         for (op, span) in draft.into_iter().zip(draft_spans) {
             moved.push(ops.len() as u32);
-            match op {
-                Op::Nop => {}
+            let kept = match op {
+                Op::Nop => continue,
                 Op::MakeCell(slot) => {
                     let variable = variable(slot);
                     if variable.starts_as_hole && (variable.is_cell || variable.is_checked) {
                         ops.extend([Op::Hole, Op::SetLocal(slot)]);
+                        spans.extend([span; 2]);
                     }
-                    ops.extend(variable.is_cell.then_some(op));
+                    if variable.is_cell { op } else { continue }
                 }
-                Op::RenewCell(slot) if !variable(slot).is_cell => {}
-                Op::GetCell(slot) if !variable(slot).is_cell => ops.push(Op::GetLocal(slot)),
-                Op::SetCell(slot) if !variable(slot).is_cell => ops.push(Op::SetLocal(slot)),
-                _ => ops.push(op),
-            }
-            spans.resize(ops.len(), span);
+                Op::RenewCell(slot) if !variable(slot).is_cell => continue,
+                Op::GetCell(slot) if !variable(slot).is_cell => Op::GetLocal(slot),
+                Op::SetCell(slot) if !variable(slot).is_cell => Op::SetLocal(slot),
+                _ => op,
+            };
+            ops.push(kept);
+            spans.push(span);
         }
         moved.push(ops.len() as u32);
 

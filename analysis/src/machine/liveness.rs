@@ -1,7 +1,5 @@
 //! Which slots of a frame can still be read, so that dead values do not keep equal states apart.
 
-use fixedbitset::FixedBitSet;
-
 use super::Code;
 use crate::bytecode::{CaptureSource, Op};
 
@@ -15,31 +13,15 @@ pub struct Liveness {
 }
 
 impl Code {
-    /// The slots that a frame about to run `pc` may yet read.
-    pub fn live_slots(&self, pc: u32) -> FixedBitSet {
+    /// Says of a slot whether a frame about to run `pc` may yet read it.
+    pub fn liveness_at(&self, pc: u32) -> impl Fn(usize) -> bool {
         let Liveness { rows, words } = self.liveness.get_or_init(|| self.solve_liveness());
-        let mut live = FixedBitSet::with_capacity(self.slots as usize);
-        if rows.is_empty() {
-            live.insert_range(..);
-        }
         // The instruction just run may yet throw: a parked `await` does so on a rejection.
-        for at in self.handlers_of(pc.saturating_sub(1)).chain([pc]) {
-            let row = rows.get(at as usize * words..).unwrap_or_default();
-            live.extend(
-                (0..self.slots as usize)
-                    .filter(|slot| row.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)),
-            );
+        let handler = self.function().handler_at(pc.saturating_sub(1)).map_or(pc, |handler| handler.target);
+        move |slot| {
+            let is_live_before = |at: u32| rows[at as usize * words + slot / 64] >> (slot % 64) & 1 == 1;
+            rows.is_empty() || is_live_before(pc) || is_live_before(handler)
         }
-        live
-    }
-
-    fn handlers_of(&self, pc: u32) -> impl Iterator<Item = u32> {
-        self.function()
-            .handlers
-            .iter()
-            .find(|handler| handler.covers.contains(&pc))
-            .map(|handler| handler.target)
-            .into_iter()
     }
 
     fn solve_liveness(&self) -> Liveness {
@@ -48,7 +30,8 @@ impl Code {
         if ops.len() * self.slots as usize > LARGEST_TABLE {
             return Liveness { rows: Vec::new(), words };
         }
-        let handlers: Vec<Option<u32>> = (0..ops.len() as u32).map(|pc| self.handlers_of(pc).next()).collect();
+        let handlers: Vec<Option<u32>> =
+            (0..ops.len() as u32).map(|pc| Some(self.function().handler_at(pc)?.target)).collect();
         let mut rows = vec![0u64; (ops.len() + 1) * words];
         let mut row = vec![0u64; words];
         let mut changed = true;

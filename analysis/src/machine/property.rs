@@ -1,6 +1,6 @@
 //! Reading, writing and deleting properties.
 
-use super::fast::{read_property};
+use super::fast::read_property;
 use super::{
     Abort, Attributes, Completion, Descriptor, Flags, Key, Kind, ObjId, Property, Slot, StrId, Types, Value, Vm, name,
 };

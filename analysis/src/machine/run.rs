@@ -62,7 +62,7 @@ impl Vm<'_> {
         let mut abort = self.settle_unknown_abort(abort);
         while abort == Abort::Throw && self.state.frames.len() > floor {
             let frame = self.frame();
-            if let Some(&Handler { target, kind, .. }) = handler_of(frame) {
+            if let Some(&Handler { target, kind, .. }) = frame.code.function().handler_at(frame.current()) {
                 let height = (frame.base + frame.code.slots) as usize;
                 if kind != HandlerKind::Cleanup && !frame.code.built_in {
                     self.note_error_seen(self.exception);
@@ -151,8 +151,4 @@ impl Vm<'_> {
         }
         Ok(())
     }
-}
-
-fn handler_of(frame: &Frame) -> Option<&Handler> {
-    frame.code.function().handlers.iter().find(|handler| handler.covers.contains(&frame.current()))
 }

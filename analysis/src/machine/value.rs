@@ -184,6 +184,7 @@ impl Hash for Key {
 }
 
 impl Hash for Value {
+    #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         std::mem::discriminant(self).hash(hasher);
         match self {

@@ -129,9 +129,9 @@ impl Vm<'_> {
         let mut widening = Widening { flags_too, changed: false };
         let frame = self.frame();
         let (code, base) = (frame.code.clone(), frame.base as usize);
-        let live = code.live_slots(frame.pc);
+        let is_live = code.liveness_at(frame.pc);
         for (slot, &old) in before.slots.iter().enumerate() {
-            if code.function().slots.get(slot).is_none_or(Option::is_none) || !live.contains(slot) {
+            if code.function().slots.get(slot).is_none_or(Option::is_none) || !is_live(slot) {
                 continue;
             }
             let new = self.state.stack[base + slot];
