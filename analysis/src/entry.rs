@@ -1,11 +1,14 @@
 //! The library's entry points. Each must run on a thread with [`STACK_SIZE`](crate::STACK_SIZE) of stack.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::bytecode::Unit;
 use crate::explore::OnTimeline;
-use crate::trace::{Event, Simulation};
+use crate::machine::Interest;
+use crate::trace::Simulation;
 use crate::{
     Error, FileKind, Host, Hover, ModuleKind, Options, Report, Request, Span, explore, load, report, rules, source,
 };
@@ -64,9 +67,9 @@ pub fn record(request: &Request) -> Result<Recording, Error> {
     let (mut steps_left, mut programs) = (MOST_RECORDED_STEPS, 0);
     let mut recorded = FxHashMap::default();
     let (simulations, _) =
-        simulate_with(&Request { options: &options, ..*request }, &mut |vm, start, function, graph| {
+        simulate_with(&Request { options: &options, ..*request }, &|_, _| {}, &mut |vm, start, function, graph| {
             programs += usize::from(function.is_none());
-            if function.is_none() || graph.events().any(|event| matches!(event, Event::Print(_))) {
+            if function.is_none() || graph.events().any(|event| event.print().is_some()) {
                 recorded
                     .insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
             }
@@ -83,24 +86,41 @@ pub fn record(request: &Request) -> Result<Recording, Error> {
     Ok(Recording { host, timelines: timelines.collect() })
 }
 
-/// Each program in the file, and the other files that they read.
-pub(crate) fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
-    simulate_with(request, &mut |_, _, _, _| {})
+/// Adds to what is worth simulating in a unit, where only findings are wanted.
+pub(crate) type Widen<'a> = dyn Fn(&Unit, &mut Interest) + 'a;
+
+pub(crate) fn simulate_widened(request: &Request, widen: &Widen) -> Result<Vec<Simulation>, Error> {
+    Ok(simulate_with(request, widen, &mut |_, _, _, _| {})?.0)
 }
 
-fn simulate_with(request: &Request, on_timeline: &mut OnTimeline) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
+/// Each program in the file, and the other files that they read.
+fn simulate(request: &Request) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
+    simulate_with(request, &|_, _| {}, &mut |_, _, _, _| {})
+}
+
+fn simulate_with(
+    request: &Request,
+    widen: &Widen,
+    on_timeline: &mut OnTimeline,
+) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
     let (mut simulations, mut imports) = (Vec::new(), Vec::new());
     let is_markdown = request.kind == FileKind::Markdown;
     for program in source::programs(request.text, request.kind)? {
         if is_markdown && request.options.focus.is_some_and(|focus| !focus.touches(program.span)) {
             continue;
         }
-        match load::program(request, program) {
-            Ok(loaded) => simulations.extend(explore::simulate(request, loaded, &mut imports, on_timeline)?),
+        let loaded = match load::program(request, program) {
             // A tutorial's fences are often fragments.
-            Err(Error::Syntax { .. }) if is_markdown => {}
-            Err(error) => return Err(error),
-        }
+            Err(Error::Syntax { .. }) if is_markdown => continue,
+            loaded => loaded?,
+        };
+        let interest = |(unit, _): &(Arc<Unit>, _)| {
+            let mut interest = Interest::of(request, unit);
+            widen(unit, &mut interest);
+            interest
+        };
+        let interests = request.options.findings_only.then(|| loaded.units.iter().map(interest).collect());
+        simulations.extend(explore::simulate(request, loaded, interests, &mut imports, on_timeline)?);
     }
     Ok((simulations, imports))
 }

@@ -16,6 +16,7 @@ mod reuse;
 mod rules;
 pub mod source;
 mod span;
+mod span_index;
 pub mod trace;
 
 pub use entry::*;
@@ -23,6 +24,6 @@ pub use error::Error;
 pub use report::*;
 pub use request::*;
 pub use reuse::Cache;
-pub use rules::{RULES, fixes};
+pub use rules::{Fixer, RULES, apply_edits};
 pub use source::{LineIndex, MAX_FILE_SIZE, STACK_SIZE};
 pub use span::Span;

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, SyncSender};
 
-use looplens_analysis::{FileKind, Host, Options, Request, STACK_SIZE, Span, analyze, fixes, hover};
+use looplens_analysis::{FileKind, Fixer, Host, Options, Request, STACK_SIZE, Span, analyze, hover};
 
 const KINDS: [FileKind; 8] = [
     FileKind::Js,
@@ -39,9 +39,10 @@ fn check(selector: usize, text: &str) {
             timeline.prints.iter().all(|print| 1 <= print.first && print.first <= print.last && print.last <= count)
         );
     }
-    if let Some(finding) = report.findings.first() {
-        let fixes = fixes(&request, finding).expect("the text parsed before");
-        assert!(fixes.iter().flat_map(|fix| &fix.edits).all(|edit| in_text(edit.span)));
+    if !report.findings.is_empty() {
+        let fixes = Fixer::new(&request).and_then(|fixer| fixer.best_fixes(&report.findings, true));
+        let fixes = fixes.expect("the text parsed before");
+        assert!(fixes.iter().flatten().flat_map(|fix| &fix.edits).all(|edit| in_text(edit.span)));
     }
     if let Some(hint) = report.hints.first().filter(|_| selector >= 224) {
         hover(&request, hint.call.start).expect("the text parsed before");

@@ -19,17 +19,15 @@ use crate::{Error, Request};
 /// Told of each timeline once it has been explored, with its starting state and its function.
 pub type OnTimeline<'a> = dyn FnMut(&mut Vm, &State, Option<FunctionRef>, &Graph) + 'a;
 
-/// `imports` gains the files that the program reads. `None` where only findings are wanted, and there can be none.
+/// `imports` gains the files that the program reads. `interests`, one for each unit, limits what is simulated, and the
+/// result is `None` where they leave nothing.
 pub fn simulate(
     request: &Request,
     mut loaded: Loaded,
+    interests: Option<Vec<Interest>>,
     imports: &mut Vec<PathBuf>,
     on_timeline: &mut OnTimeline,
 ) -> Result<Option<Simulation>, Error> {
-    let interests: Option<Vec<Interest>> = request
-        .options
-        .findings_only
-        .then(|| loaded.units.iter().map(|(unit, _)| Interest::of(request, unit)).collect());
     if let Some(interests) = &interests {
         if interests.iter().all(|interest| interest.functions.is_clear()) {
             return Ok(None);

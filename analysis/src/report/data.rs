@@ -129,6 +129,13 @@ pub struct Finding {
     pub related: Vec<(Span, String)>,
 }
 
+impl Finding {
+    /// What sorts the findings of a text, and tells them apart.
+    pub(crate) fn key(&self) -> (Span, &'static str) {
+        (self.span, self.rule)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

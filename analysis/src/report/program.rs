@@ -168,10 +168,8 @@ fn appearances(simulation: &Simulation, numberings: &[Numbering]) -> FxHashMap<S
             }
         }
         if numbering.stop.is_some() {
-            for event in simulation.timelines[timeline].graph.events() {
-                if let Event::Print(unnumbered) = event {
-                    appearances.entry(unnumbered.site).or_default();
-                }
+            for unnumbered in simulation.timelines[timeline].graph.events().filter_map(Event::print) {
+                appearances.entry(unnumbered.site).or_default();
             }
         }
     }

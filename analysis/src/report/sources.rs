@@ -27,7 +27,7 @@ impl<'a> Sources<'a> {
     }
 
     pub fn site(&self, site: SiteRef) -> &'a Site {
-        &self.simulation.units[site.unit as usize].code.sites[site.index as usize]
+        self.simulation.site(site)
     }
 
     pub fn place(&self, site: SiteRef) -> Place {

@@ -7,7 +7,8 @@ use super::program::Program;
 use super::text::one_line;
 use super::{Print, Timeline};
 use crate::Span;
-use crate::trace::{Ending, Place, PrintEvent, UnitOrigin};
+use crate::span_index::SpanIndex;
+use crate::trace::{Ending, Place, UnitOrigin};
 
 const MAX_ERROR_LENGTH: usize = 200;
 
@@ -28,11 +29,13 @@ pub(super) fn empty_top_level() -> Timeline {
 /// The top level, and each function that prints or may.
 pub(super) fn timelines(mut program: Program) -> Vec<Timeline> {
     let positions = positions(&program);
+    let calls: SpanIndex<()> = program.console_calls().map(|site| program.sources.site(site).span).collect();
     let mut timelines = Vec::new();
     for (index, trace) in program.simulation.timelines.iter().enumerate() {
         let orders = std::mem::take(&mut program.numberings[index].orders);
         let numbering = &program.numberings[index];
-        if trace.function.is_some() && numbering.prints.is_empty() && !hides_console_call(&program, index) {
+        let hides_call = || numbering.stop.is_some() && calls.within(trace.span).next().is_some();
+        if trace.function.is_some() && numbering.prints.is_empty() && !hides_call() {
             continue;
         }
         let stop = numbering.stop;
@@ -51,15 +54,8 @@ pub(super) fn timelines(mut program: Program) -> Vec<Timeline> {
     timelines
 }
 
-/// Whether the timeline was cut short inside a function that holds a console call.
-fn hides_console_call(program: &Program, timeline: usize) -> bool {
-    let span = program.simulation.timelines[timeline].span;
-    program.numberings[timeline].stop.is_some()
-        && program.console_calls().any(|site| span.contains(program.sources.site(site).span))
-}
-
 fn public(program: &Program, print: &Numbered, positions: &FxHashMap<u32, (u32, u32)>) -> Print {
-    let span = shown_at(program, print.event);
+    let span = program.simulation.own_span(print.event);
     let (line, column) = positions[&span.start];
     Print {
         line,
@@ -76,16 +72,11 @@ fn public(program: &Program, print: &Numbered, positions: &FxHashMap<u32, (u32, 
     }
 }
 
-/// The call in the analysed file that stands for a print. An import's own top level has none.
-fn shown_at(program: &Program, event: &PrintEvent) -> Span {
-    let own = [Some(event.site), event.caller].into_iter().flatten().find(|site| program.sources.is_own(site.unit));
-    own.map(|site| program.sources.site(site).span).unwrap_or_default()
-}
-
 /// The line and column of each offset where a print is shown, found in one pass even if all share a line.
 fn positions(program: &Program) -> FxHashMap<u32, (u32, u32)> {
     let prints = program.numberings.iter().flat_map(|numbering| &numbering.prints);
-    let mut positions: FxHashMap<_, _> = prints.map(|print| (shown_at(program, print.event).start, (0, 0))).collect();
+    let mut positions: FxHashMap<_, _> =
+        prints.map(|print| (program.simulation.own_span(print.event).start, (0, 0))).collect();
     let mut entries: Vec<_> = positions.iter_mut().collect();
     entries.sort_unstable();
     let (text, lines) = (program.request.text, program.sources.own_lines());

@@ -31,7 +31,7 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         };
         Some(found.fixed_by(move |syntax| propose(syntax, call)))
     };
-    evidence.observed.iter().filter_map(|each| found(each.1)).collect()
+    evidence.observations().filter_map(found).collect()
 }
 
 fn propose(syntax: &Syntax, span: Span) -> Vec<Proposal> {
@@ -97,12 +97,10 @@ fn statement_of(syntax: &Syntax, call: Span) -> Option<Span> {
 
 /// A body that returns, or has a `this` or `arguments` of its own, would mean something else in a loop.
 fn can_be_inlined(syntax: &Syntax, callback: Span, body: Span) -> bool {
-    let Some(index) = syntax.unit.functions.iter().position(|function| function.span == callback) else { return false };
-    let function = &syntax.unit.functions[index];
+    let Some(index) = syntax.function_at(callback) else { return false };
+    let function = syntax.unit.function(index);
     let own_return = |node: Node| match node {
-        Node::Statement(Stmt::Return(each)) => {
-            (syntax.unit.function_around(span_of(each)) == index as u32).then_some(())
-        }
+        Node::Statement(Stmt::Return(each)) => (syntax.function_around(span_of(each)) == index).then_some(()),
         _ => None,
     };
     function.arguments_slot.is_none()

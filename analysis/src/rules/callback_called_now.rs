@@ -2,6 +2,8 @@
 //!
 //! The fix is unsafe: it puts the call off.
 
+use rustc_hash::FxHashSet;
+
 use super::syntax::insert;
 use super::{Evidence, Found, Proposal, Rule};
 use crate::trace::Observation;
@@ -18,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check(evidence: &Evidence) -> Vec<Found> {
     let results = || {
-        evidence.observed.iter().filter_map(|each| match *each.1 {
+        evidence.observations().filter_map(|observation| match *observation {
             Observation::ResultScheduled { call, scheduler, may_be_function } => {
                 Some((call, scheduler, may_be_function))
             }
@@ -27,7 +29,7 @@ fn check(evidence: &Evidence) -> Vec<Found> {
     };
     let locale = evidence.locale;
     // A factory may well return nothing when there is nothing to do.
-    let factories: rustc_hash::FxHashSet<_> = results().filter(|result| result.2).map(|result| result.0).collect();
+    let factories: FxHashSet<_> = results().filter(|result| result.2).map(|result| result.0).collect();
     let found = |(call, scheduler, _): (Span, Span, bool)| {
         let callee = &evidence.request.text[scheduler.range()];
         let message = locale.called_now(evidence.quote(call), callee.rsplit('.').next().unwrap_or(callee).trim());

@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(evidence: &Evidence) -> Vec<Found> {
-    let escapes = evidence.observed.iter().filter_map(|each| match each.1 {
+    let escapes = evidence.observations().filter_map(|observation| match observation {
         Observation::Escaped(escape) if !evidence.is_foreign_global(escape.at) => Some(escape),
         _ => None,
     });
@@ -44,8 +44,7 @@ fn describe(evidence: &Evidence, escape: &Escape) -> Found {
 
 /// `throw error` becomes `return reject(error)`.
 fn reject_instead(syntax: &Syntax, throw: Span, executor: Span) -> Option<Proposal> {
-    let function =
-        syntax.unit.functions.iter().find(|function| function.span == executor && executor.contains(throw))?;
+    let function = syntax.unit.function(syntax.function_at(executor).filter(|_| executor.contains(throw))?);
     let reject = function.slots.get(1).filter(|_| function.params > 1).copied()??;
     let opening = format!("return {}(", syntax.unit.bindings[reject as usize].name);
     syntax.statement(throw, |statement| {

@@ -2,14 +2,16 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
+use super::runs::Outputs;
 use crate::bytecode::{BindingKind, Op, Unit};
 use crate::report::text::one_line;
-use crate::trace::{Choice, Destination, Edge, Event, Graph, Observation, PrintEvent, Simulation, SiteRef, UnitOrigin};
+use crate::trace::{Destination, Event, Graph, Observation, Simulation, UnitOrigin};
 use crate::{LineIndex, Locale, Request, Span};
 
 const MAX_QUOTE: usize = 48;
 const MAX_ERROR: usize = 160;
-const MOST_SHOWN_PRINTS: usize = 6;
 
 pub(super) struct Evidence<'a> {
     pub request: &'a Request<'a>,
@@ -18,17 +20,31 @@ pub(super) struct Evidence<'a> {
     /// What any run observed, with the index of its timeline.
     pub observed: Vec<(usize, &'a Observation)>,
     lines: &'a OnceCell<LineIndex>,
+    outputs: OnceCell<Outputs<'a>>,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(request: &'a Request<'a>, simulation: &'a Simulation, lines: &'a OnceCell<LineIndex>) -> Self {
-        let mut observed = Vec::new();
-        let mut seen = rustc_hash::FxHashSet::default();
-        for (index, timeline) in simulation.timelines.iter().enumerate() {
-            let events = timeline.graph.events();
-            observed.extend(events.filter_map(observation).map(|each| (index, each)).filter(|&each| seen.insert(each)));
-        }
-        Self { request, locale: request.options.locale, simulation, observed, lines }
+    /// One for each program of a text.
+    pub fn of_each(
+        request: &'a Request<'a>,
+        simulations: &'a [Simulation],
+        lines: &'a OnceCell<LineIndex>,
+    ) -> Vec<Self> {
+        let of_program = |simulation: &'a Simulation| {
+            let mut observed = Vec::new();
+            let mut seen = FxHashSet::default();
+            for (index, timeline) in simulation.timelines.iter().enumerate() {
+                let all = timeline.graph.events().filter_map(Event::observation).map(|each| (index, each));
+                observed.extend(all.filter(|&each| seen.insert(each)));
+            }
+            Self { request, locale: request.options.locale, simulation, observed, lines, outputs: OnceCell::new() }
+        };
+        simulations.iter().map(of_program).collect()
+    }
+
+    /// What any run of any timeline observed.
+    pub fn observations(&self) -> impl Iterator<Item = &'a Observation> {
+        self.observed.iter().map(|&(_, observation)| observation)
     }
 
     pub fn lines(&self) -> &'a LineIndex {
@@ -58,7 +74,9 @@ impl<'a> Evidence<'a> {
         let mut seen = vec![false; nodes.len()];
         let mut pending = vec![0];
         while let Some(node) = pending.pop() {
-            for edge in nodes[node].iter().filter(|edge| !edge.events.iter().filter_map(observation).any(&wanted)) {
+            for edge in
+                nodes[node].iter().filter(|edge| !edge.events.iter().filter_map(Event::observation).any(&wanted))
+            {
                 let Destination::Node(next) = edge.to else { return false };
                 pending.extend((!std::mem::replace(&mut seen[next as usize], true)).then_some(next as usize));
             }
@@ -82,41 +100,8 @@ impl<'a> Evidence<'a> {
         certain
     }
 
-    pub fn usual_run(&self, timeline: usize) -> impl Iterator<Item = &'a Event> + use<'a> {
-        let graph = self.graph(timeline);
-        usual_run_from(graph, &graph.nodes[0][0])
-    }
-
-    /// The console call behind a print, or the call in the analysed file that led to it.
-    pub fn print_span(&self, print: &PrintEvent) -> Span {
-        let span_of = |site: SiteRef| {
-            let unit = &self.simulation.units[site.unit as usize];
-            (unit.origin == UnitOrigin::Own).then(|| unit.code.sites[site.index as usize].span)
-        };
-        span_of(print.site).or_else(|| span_of(print.caller?)).unwrap_or_default()
-    }
-
-    /// What the chosen calls print, as in "0, 1, 2", if that is known and hangs on no condition.
-    pub fn output(&self, timeline: usize, is_chosen: impl Fn(Span) -> bool) -> Option<String> {
-        let mut texts = Vec::new();
-        let mut is_conditional = false;
-        for event in self.usual_run(timeline) {
-            match event {
-                Event::Chose(Choice::Branch { .. }) => is_conditional = true,
-                Event::Print(print) if is_chosen(self.print_span(print)) => {
-                    if is_conditional || !print.text_known || print.many {
-                        return None;
-                    }
-                    if texts.len() == MOST_SHOWN_PRINTS {
-                        texts.push("…".to_owned());
-                        break;
-                    }
-                    texts.push(one_line(&print.text, MAX_QUOTE));
-                }
-                _ => {}
-            }
-        }
-        (!texts.is_empty()).then(|| self.locale.list(&texts))
+    pub fn outputs(&self) -> &Outputs<'a> {
+        self.outputs.get_or_init(|| Outputs::new(self.simulation, self.locale))
     }
 
     /// Whether the source at `at` names a global that the file never declares, and that another script may so define.
@@ -132,25 +117,11 @@ impl<'a> Evidence<'a> {
         name.is_some_and(|name| !variables.any(|variable| variable.name == *name))
     }
 
-    pub fn own_units(&self) -> impl Iterator<Item = &'a Unit> + use<'a> {
-        self.simulation.units.iter().filter(|unit| unit.origin == UnitOrigin::Own).map(|unit| &*unit.code)
-    }
-
     pub fn unit_at(&self, span: Span) -> Option<&'a Unit> {
-        self.own_units().find(|unit| unit.function(0).span.contains(span))
+        own_units(self.simulation).find(|unit| unit.function(0).span.contains(span))
     }
 }
 
-pub(super) fn observation(event: &Event) -> Option<&Observation> {
-    if let Event::Observed(observation) = event { Some(observation) } else { None }
-}
-
-/// The events along an edge and then along each node's first, until the run ends or comes round again.
-pub(super) fn usual_run_from<'a>(graph: &'a Graph, first: &'a Edge) -> impl Iterator<Item = &'a Event> + use<'a> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let next = move |edge: &&Edge| match edge.to {
-        Destination::Node(node) if seen.insert(node) => graph.nodes[node as usize].first(),
-        _ => None,
-    };
-    std::iter::successors(Some(first), next).flat_map(|edge| &edge.events)
+pub(super) fn own_units(simulation: &Simulation) -> impl Iterator<Item = &Unit> {
+    simulation.units.iter().filter(|unit| unit.origin == UnitOrigin::Own).map(|unit| &*unit.code)
 }

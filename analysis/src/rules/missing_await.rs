@@ -30,5 +30,5 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         }
         Some(found.fixed_by(move |syntax| Some(Proposal::reordering(locale.add_await(), syntax.awaiting(source)?))))
     };
-    evidence.observed.iter().filter_map(|each| found(each.1)).collect()
+    evidence.observations().filter_map(found).collect()
 }

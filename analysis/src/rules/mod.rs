@@ -1,4 +1,4 @@
-//! Pitfalls, one file each. A rule reads what the simulation observed, and may propose edits for [`fixes`] to try.
+//! Pitfalls, one file each. A rule reads what the simulation observed, and may propose edits for a [`Fixer`] to try.
 
 mod async_for_each;
 mod callback_called_now;
@@ -15,14 +15,19 @@ mod var_in_loop;
 mod evidence;
 mod fix;
 mod ignore;
+mod runs;
 mod syntax;
+mod variables;
 
-pub use fix::fixes;
+use std::cell::OnceCell;
+
+pub use fix::{Fixer, apply_edits};
 
 use self::evidence::Evidence;
 use self::fix::Proposal;
 use self::ignore::Ignores;
 use self::syntax::Syntax;
+use crate::span_index::SpanIndex;
 use crate::trace::Simulation;
 use crate::{FileKind, Finding, LineIndex, Request, RuleInfo, Span};
 
@@ -78,42 +83,47 @@ impl Found {
     }
 }
 
+/// A finding as users see it, with what can propose its fixes.
+struct Fixable {
+    finding: Finding,
+    propose: Option<Propose>,
+}
+
 pub(crate) fn findings(request: &Request, simulations: &[Simulation]) -> Vec<Finding> {
-    if request.path.is_some_and(FileKind::is_declarations) {
+    unsilenced(request, check(request, simulations).into_iter().map(|each| each.finding).collect())
+}
+
+fn unsilenced(request: &Request, mut findings: Vec<Finding>) -> Vec<Finding> {
+    if findings.is_empty() || request.path.is_some_and(FileKind::is_declarations) {
         return Vec::new();
     }
-    let mut findings: Vec<Finding> = check(request, simulations).into_iter().map(|(finding, _)| finding).collect();
-    if !findings.is_empty() {
-        let ignores = Ignores::new(request.text);
-        findings.retain(|finding| !ignores.silences(finding));
-    }
+    let ignores = Ignores::new(request.text);
+    findings.retain(|finding| !ignores.silences(finding));
     findings
 }
 
 /// Every finding, in source order and ignored or not.
-fn check(request: &Request, simulations: &[Simulation]) -> Vec<(Finding, Option<Propose>)> {
-    let lines = std::cell::OnceCell::new();
+fn check(request: &Request, simulations: &[Simulation]) -> Vec<Fixable> {
+    let lines = OnceCell::new();
     let mut all = Vec::new();
-    for simulation in simulations {
-        let evidence = Evidence::new(request, simulation, &lines);
+    for evidence in Evidence::of_each(request, simulations, &lines) {
         for Rule { info, check } in ALL {
             for Found { span, message, related, propose } in check(&evidence) {
                 let head = |span| first_line(evidence.lines(), span);
                 let related = related.into_iter().map(|(span, label)| (head(span), label)).collect();
-                all.push((
-                    Finding { rule: info.id, severity: info.severity, span: head(span), message, related },
-                    propose,
-                ));
+                let finding = Finding { rule: info.id, severity: info.severity, span: head(span), message, related };
+                all.push(Fixable { finding, propose });
             }
         }
     }
-    all.sort_by_key(|(finding, _)| (finding.span, finding.rule));
-    all.dedup_by_key(|(finding, _)| (finding.span, finding.rule));
+    all.sort_by_key(|each| each.finding.key());
+    all.dedup_by_key(|each| each.finding.key());
     // Where another rule names the cause of a crash, the crash itself is no news.
-    let is_cause = |rule| rule == callback_called_now::RULE.info.id || rule == missing_await::RULE.info.id;
-    let causes: Vec<Span> = all.iter().filter(|(each, _)| is_cause(each.rule)).map(|(each, _)| each.span).collect();
-    all.retain(|(each, _)| {
-        each.rule != uncaught_error::RULE.info.id || !causes.iter().any(|&cause| each.span.contains(cause))
+    let is_cause =
+        |finding: &&Finding| [callback_called_now::RULE.info.id, missing_await::RULE.info.id].contains(&finding.rule);
+    let causes: SpanIndex<()> = all.iter().map(|each| &each.finding).filter(is_cause).map(|cause| cause.span).collect();
+    all.retain(|Fixable { finding, .. }| {
+        finding.rule != uncaught_error::RULE.info.id || causes.within(finding.span).next().is_none()
     });
     all
 }

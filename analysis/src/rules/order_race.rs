@@ -1,6 +1,6 @@
 //! Two prints can come in either order, and only the timing of the host decides.
 
-use super::evidence::usual_run_from;
+use super::runs::usual_run_from;
 use super::{Evidence, Found, Rule};
 use crate::trace::{Choice, Edge, Event, Graph, PrintEvent, RaceKind};
 use crate::{RuleInfo, Severity, Span};
@@ -40,16 +40,13 @@ fn swapped(evidence: &Evidence, graph: &Graph, usual: &Edge, other: &Edge) -> Op
     let prints_after = |edge| -> Vec<&PrintEvent> {
         let is_decided_by_host = |event: &&Event| !matches!(event, Event::Chose(Choice::Race(RaceKind::Unseen)));
         let events = usual_run_from(graph, edge).take_while(is_decided_by_host);
-        events
-            .filter_map(|event| if let Event::Print(print) = event { Some(print) } else { None })
-            .take(MOST_COMPARED)
-            .collect()
+        events.filter_map(Event::print).take(MOST_COMPARED).collect()
     };
     let [usual, other] = [usual, other].map(prints_after);
     let parting = usual.iter().zip(&other).position(|(a, b)| a.site != b.site)?;
     let (a, b) = (usual[parting], other[parting]);
     let follows = |run: &[&PrintEvent], print: &PrintEvent| run[parting..].iter().any(|later| later.site == print.site);
-    let (a, b) =
-        (follows(&usual, b) && follows(&other, a)).then(|| (evidence.print_span(a), evidence.print_span(b)))?;
+    let (a, b) = (follows(&usual, b) && follows(&other, a))
+        .then(|| (evidence.simulation.own_span(a), evidence.simulation.own_span(b)))?;
     (a != b && a.min(b) != Span::default()).then_some((a.min(b), a.max(b)))
 }

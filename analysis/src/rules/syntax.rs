@@ -1,20 +1,30 @@
 //! The syntax tree and the bytecode around a finding, for writing its fixes.
 
-use swc_ecma_ast::{CallExpr, Expr, Prop, Stmt, VarDecl};
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use swc_common::Spanned;
+use swc_ecma_ast::{CallExpr, ClassMember, Expr, ModuleItem, Prop, PropOrSpread, Stmt, VarDecl};
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::variables::Variables;
 use crate::bytecode::{FunctionKind, Unit};
 use crate::source::{Parsed, span_of};
-use crate::{Edit, Locale, Span};
+use crate::span_index::SpanIndex;
+use crate::{Edit, Locale, Request, Span};
 
+/// One script. It serves all of the script's findings, so no question about one of them should search the whole.
 pub(super) struct Syntax<'a> {
     pub text: &'a str,
     pub locale: Locale,
-    pub parsed: &'a Parsed,
     pub unit: &'a Unit,
+    parsed: &'a Parsed,
     /// The page's other scripts.
-    pub neighbours: Vec<&'a Unit>,
-    pub is_module: bool,
+    neighbours: Vec<&'a Unit>,
+    is_module: bool,
+    functions: SpanIndex<u32>,
+    variables: OnceCell<Variables>,
+    words: OnceCell<FxHashSet<&'a str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +37,41 @@ pub(super) enum Node<'a> {
     Property(&'a Prop),
 }
 
-impl Syntax<'_> {
+impl<'a> Syntax<'a> {
+    pub fn new(
+        request: &Request<'a>,
+        parsed: &'a Parsed,
+        unit: &'a Unit,
+        neighbours: Vec<&'a Unit>,
+        is_module: bool,
+    ) -> Self {
+        Self {
+            text: request.text,
+            locale: request.options.locale,
+            unit,
+            parsed,
+            neighbours,
+            is_module,
+            functions: unit.functions.iter().map(|function| function.span).zip(0..).skip(1).collect(),
+            variables: OnceCell::new(),
+            words: OnceCell::new(),
+        }
+    }
+
+    pub fn variables(&self) -> &Variables {
+        self.variables.get_or_init(|| Variables::new(self.unit, &self.neighbours))
+    }
+
+    /// The function whose source is exactly this.
+    pub fn function_at(&self, span: Span) -> Option<u32> {
+        self.functions.around(span).next().filter(|(found, _)| *found == span).map(|(_, &index)| index)
+    }
+
+    /// As [`Unit::function_around`], without its search of every function.
+    pub fn function_around(&self, span: Span) -> u32 {
+        self.functions.around(span).find(|(found, _)| *found != span).map_or(0, |(_, &index)| index)
+    }
+
     pub fn source(&self, span: Span) -> &str {
         &self.text[span.range()]
     }
@@ -56,7 +100,7 @@ impl Syntax<'_> {
     }
 
     pub fn can_await(&self, span: Span) -> bool {
-        let function = self.unit.function(self.unit.function_around(span));
+        let function = self.unit.function(self.function_around(span));
         function.is_async || (function.kind == FunctionKind::TopLevel && self.is_module)
     }
 
@@ -79,11 +123,13 @@ impl Syntax<'_> {
         rest.map_or(" ", |rest| &before[rest.len()..])
     }
 
-    /// `stem`, numbered if the file uses that word already.
+    /// `stem`, numbered if the script uses that word already.
     pub fn fresh_name(&self, stem: &str) -> String {
-        let words = || self.text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+        let script = &self.text[self.parsed.span.range()];
+        let is_gap = |character: char| !character.is_alphanumeric() && character != '_' && character != '$';
+        let words = self.words.get_or_init(|| script.split(is_gap).collect());
         let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
-        names.find(|name| words().all(|word| word != name)).unwrap_or_default()
+        names.find(|name| !words.contains(name.as_str())).unwrap_or_default()
     }
 
     /// An edit, unless it would remove a comment.
@@ -95,6 +141,12 @@ impl Syntax<'_> {
 
 pub(super) fn insert(offset: u32, text: impl Into<String>) -> Edit {
     Edit { span: Span::new(offset, offset), text: text.into() }
+}
+
+/// The members of a list, which is in source order, that touch a span.
+pub(super) fn touching<T: Spanned>(list: &[T], span: Span) -> &[T] {
+    let rest = &list[list.partition_point(|member| span_of(member).end < span.start)..];
+    &rest[..rest.partition_point(|member| span_of(member).start <= span.end)]
 }
 
 struct Walker<'v> {
@@ -118,8 +170,20 @@ impl Visit for Walker<'_> {
 
     fn visit_stmts(&mut self, list: &[Stmt]) {
         if let (Some(first), Some(last)) = (list.first(), list.last()) {
-            self.enter(Span::new(span_of(first).start, span_of(last).end), Node::List(list), list);
+            self.enter(Span::new(span_of(first).start, span_of(last).end), Node::List(list), touching(list, self.span));
         }
+    }
+
+    fn visit_module_items(&mut self, list: &[ModuleItem]) {
+        touching(list, self.span).visit_children_with(self);
+    }
+
+    fn visit_class_members(&mut self, list: &[ClassMember]) {
+        touching(list, self.span).visit_children_with(self);
+    }
+
+    fn visit_prop_or_spreads(&mut self, list: &[PropOrSpread]) {
+        touching(list, self.span).visit_children_with(self);
     }
 
     fn visit_var_decl(&mut self, declaration: &VarDecl) {

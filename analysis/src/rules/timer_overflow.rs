@@ -16,5 +16,5 @@ fn check(evidence: &Evidence) -> Vec<Found> {
         let Observation::LongDelay { call, asked, actual } = observation else { return None };
         Some(Found::new(*call, evidence.locale.delay_overflows(asked, actual)))
     };
-    evidence.observed.iter().filter_map(|each| found(each.1)).collect()
+    evidence.observations().filter_map(found).collect()
 }

@@ -14,8 +14,7 @@ fn check(evidence: &Evidence) -> Vec<Found> {
     let crashes = evidence.certain(
         |timeline, each| matches!(*each, Observation::Uncaught { at, .. } if is_fault(evidence, timeline, at)),
     );
-    let misnamed =
-        evidence.observed.iter().map(|each| each.1).filter(|each| matches!(each, Observation::Misnamed { .. }));
+    let misnamed = evidence.observations().filter(|each| matches!(each, Observation::Misnamed { .. }));
     let found = |observation: &Observation| {
         let (Observation::Uncaught { at, error } | Observation::Misnamed { at, error }) = observation else {
             return None;

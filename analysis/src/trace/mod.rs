@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use observation::*;
 
-use crate::bytecode::Unit;
+use crate::bytecode::{Site, Unit};
 use crate::{Host, ModuleKind, Queue, Span};
 
 /// One program: a file, a page with all its scripts, or one Markdown fence.
@@ -23,6 +23,25 @@ pub struct Simulation {
     pub causes: Vec<Cause>,
     /// False where a focus left timelines out, so that `never` cannot be claimed.
     pub whole: bool,
+}
+
+impl Simulation {
+    /// The index of a function's timeline, or with `None` of the top level's.
+    pub fn timeline_of(&self, function: Option<FunctionRef>) -> Option<usize> {
+        self.timelines.binary_search_by_key(&function, |timeline| timeline.function).ok()
+    }
+
+    pub fn site(&self, site: SiteRef) -> &Site {
+        &self.units[site.unit as usize].code.sites[site.index as usize]
+    }
+
+    /// The console call behind a print, or the call in the analysed file that led to it. Empty for a print of an
+    /// import's own top level, which has neither.
+    pub fn own_span(&self, print: &PrintEvent) -> Span {
+        let is_own = |site: &SiteRef| self.units[site.unit as usize].origin == UnitOrigin::Own;
+        let own = Some(print.site).filter(is_own).or(print.caller.filter(is_own));
+        own.map(|site| self.site(site).span).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +101,7 @@ impl Graph {
         self.nodes.iter().flatten()
     }
 
+    /// The events of all runs, in no particular order.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.edges().flat_map(|edge| &edge.events)
     }
@@ -145,6 +165,16 @@ pub enum Event {
     Chose(Choice),
     /// Only where pitfalls are looked for.
     Observed(Box<Observation>),
+}
+
+impl Event {
+    pub fn print(&self) -> Option<&PrintEvent> {
+        if let Self::Print(print) = self { Some(print) } else { None }
+    }
+
+    pub fn observation(&self) -> Option<&Observation> {
+        if let Self::Observed(observation) = self { Some(observation) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -68,6 +68,8 @@ pub struct LateRead {
     pub looped: Span,
     /// The variable counts the turns.
     pub steers: bool,
+    /// The loop holds an `await` or a `yield`.
+    pub loop_waits: bool,
     pub callback: Span,
     pub read: Span,
     /// The call that set the timer in which the read happened.

@@ -1,12 +1,14 @@
 //! The pitfall rules and their fixes, through the library's public functions.
 
+mod batches;
 mod pages;
 mod safe_fixes;
 
 use std::path::Path;
 
 use looplens_analysis::{
-    FileKind, Finding, Fix, LoadedFile, Loader, Locale, ModuleKind, Options, Request, STACK_SIZE, analyze, fixes,
+    FileKind, Finding, Fix, Fixer, LoadedFile, Loader, Locale, ModuleKind, Options, Request, STACK_SIZE, analyze,
+    apply_edits,
 };
 
 fn on_large_stack(test: impl FnOnce() + Send) {
@@ -25,13 +27,15 @@ fn findings(text: &str, kind: FileKind) -> Vec<Finding> {
 }
 
 fn fixes_of(text: &str, kind: FileKind, finding: &Finding) -> Vec<Fix> {
-    fixes(&Request::new(text, kind, &options()), finding).unwrap()
+    fixes(&Request::new(text, kind, &options()), finding)
+}
+
+fn fixes(request: &Request, finding: &Finding) -> Vec<Fix> {
+    Fixer::new(request).unwrap().every_fix(std::slice::from_ref(finding)).unwrap().remove(0)
 }
 
 fn apply(text: &str, fix: &Fix) -> String {
-    let mut edited = text.to_owned();
-    fix.edits.iter().rev().for_each(|edit| edited.replace_range(edit.span.range(), &edit.text));
-    edited
+    apply_edits(text, &fix.edits)
 }
 
 const LOOP: &str = "for (var i = 0; i < 2; i++) {\n  setTimeout(() => console.log(i));\n}\nconsole.log(i);\n";
@@ -47,7 +51,7 @@ fn findings_and_fixes_speak_chinese() {
         let request = Request::new(LOOP, FileKind::Js, &options);
         let finding = &analyze(&request).unwrap().findings[0];
         assert_eq!(finding.message, "每一轮循环共用同一个 `i`，因此输出 2、2：回调在循环结束之后才运行");
-        assert_eq!(fixes(&request, finding).unwrap()[0].title, "在每一轮中保存 `i` 的值：输出 0、1");
+        assert_eq!(fixes(&request, finding)[0].title, "在每一轮中保存 `i` 的值：输出 0、1");
     });
 }
 

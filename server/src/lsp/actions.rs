@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use looplens_analysis::{Edit, FileKind, Finding, Request, Severity, Span, analyze, fixes};
+use looplens_analysis::{Edit, Error, FileKind, Finding, Fix, Fixer, Request, Span, analyze, apply_edits};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionTriggerKind, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, WorkspaceEdit,
@@ -12,7 +12,7 @@ use super::snapshot::Snapshot;
 use super::text::Splice;
 use super::{diagnostics, messages};
 use crate::files::BOM;
-use crate::fix::{Policy, apply};
+use crate::fix::Policy;
 
 /// The second lets a user fix on save with looplens alone.
 pub const FIX_ALL_KINDS: [CodeActionKind; 2] =
@@ -29,32 +29,36 @@ pub fn within(snapshot: &Snapshot, range: Range, context: &CodeActionContext) ->
         None => *kind == CodeActionKind::QUICKFIX || context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC),
     };
     let span = snapshot.text.span(range);
-    let mut actions = Vec::new();
-    snapshot.with_request(&snapshot.pitfall_options(), |request| {
-        if is_wanted(&CodeActionKind::QUICKFIX) {
-            let findings = whole.findings.iter().filter(|finding| finding.span.touches(span));
-            for finding in findings.take(MAX_FINDINGS_PER_REQUEST) {
-                actions.extend(quick_fixes(snapshot, request, finding));
-            }
+    let touched = whole.findings.iter().filter(|finding| finding.span.touches(span));
+    let most = if is_wanted(&CodeActionKind::QUICKFIX) { MAX_FINDINGS_PER_REQUEST } else { 0 };
+    let findings: Vec<Finding> = touched.take(most).cloned().collect();
+    let fix_all_kind = FIX_ALL_KINDS.into_iter().find(is_wanted).filter(|_| !whole.findings.is_empty());
+    if findings.is_empty() && fix_all_kind.is_none() {
+        return Vec::new();
+    }
+    let actions = snapshot.with_request(&snapshot.pitfall_options(), |request| -> Result<_, Error> {
+        let fixer = Fixer::new(request)?;
+        let mut actions = Vec::new();
+        for (finding, fixes) in findings.iter().zip(fixer.every_fix(&findings)?) {
+            actions.extend(quick_fixes(snapshot, request, finding, fixes));
         }
-        if let Some(kind) = FIX_ALL_KINDS.into_iter().find(is_wanted).filter(|_| !whole.findings.is_empty()) {
-            actions.extend(fix_all(snapshot, request, kind));
-        }
+        actions.extend(fix_all_kind.and_then(|kind| fix_all(snapshot, request, fixer, kind)));
+        Ok(actions)
     });
-    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+    actions.unwrap_or_default().into_iter().map(CodeActionOrCommand::CodeAction).collect()
 }
 
 fn is_within(kind: &CodeActionKind, family: &CodeActionKind) -> bool {
     kind.as_str().strip_prefix(family.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-fn quick_fixes(snapshot: &Snapshot, request: &Request, finding: &Finding) -> Vec<CodeAction> {
+fn quick_fixes(snapshot: &Snapshot, request: &Request, finding: &Finding, fixes: Vec<Fix>) -> Vec<CodeAction> {
     let quick_fix = |title, edits, is_preferred| CodeAction {
         diagnostics: Some(vec![diagnostics::of_finding(snapshot, finding)]),
         is_preferred: Some(is_preferred),
         ..action(snapshot, CodeActionKind::QUICKFIX, title, edits)
     };
-    let fixes = fixes(request, finding).unwrap_or_default().into_iter().enumerate();
+    let fixes = fixes.into_iter().enumerate();
     let mut actions: Vec<_> = fixes.map(|(rank, fix)| quick_fix(fix.title, fix.edits, rank == 0 && fix.safe)).collect();
     if let Some(edit) = ignore_comment(snapshot, request, finding) {
         actions.push(quick_fix(messages::ignore_rule(request.options.locale, finding.rule), vec![edit], false));
@@ -84,15 +88,15 @@ fn ignore_comment(snapshot: &Snapshot, request: &Request, finding: &Finding) -> 
 fn is_code_at(request: &Request, place: Span, indent: &str, finding: &Finding) -> bool {
     let probe = Edit { span: place, text: format!("{indent}@@\n") };
     let moved = Splice { removed: place, inserted: probe.text.len() as u32 }.carry(finding.span);
-    let report = analyze(&Request { text: &apply(request.text, [&probe]), ..*request });
+    let report = analyze(&Request { text: &apply_edits(request.text, [&probe]), ..*request });
     !report.is_ok_and(|report| report.findings.iter().any(|left| Some(left.span) == moved))
 }
 
-fn fix_all(snapshot: &Snapshot, request: &Request, kind: CodeActionKind) -> Option<CodeAction> {
-    let policy = Policy { settings: &snapshot.settings(), least: Severity::Warning, allow_unsafe: false };
-    let fixed = policy.fix_all(request).ok().filter(|fixed| fixed.applied > 0)?;
-    let splice = Splice::between(request.text, &fixed.text);
-    let edit = Edit { span: splice.removed, text: fixed.text[splice.added().range()].to_owned() };
+fn fix_all(snapshot: &Snapshot, request: &Request, fixer: Fixer, kind: CodeActionKind) -> Option<CodeAction> {
+    let policy = Policy { settings: &snapshot.settings(), allow_unsafe: false };
+    let (fixed, _) = policy.fix_all(fixer).ok().filter(|&(_, applied)| applied > 0)?;
+    let splice = Splice::between(request.text, fixed.text());
+    let edit = Edit { span: splice.removed, text: fixed.text()[splice.added().range()].to_owned() };
     Some(action(snapshot, kind, messages::fix_all(request.options.locale).to_owned(), vec![edit]))
 }
 

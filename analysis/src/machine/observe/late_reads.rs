@@ -1,6 +1,9 @@
 //! Functions that outlive the turn of a loop that made or scheduled them, and then read its variables.
 
+use std::rc::Rc;
+
 use super::loop_variables::LoopVariable;
+use super::tickets::{Ticket, TicketId, Tickets};
 use super::watch::{Marks, Watch};
 use crate::Span;
 use crate::builtins::id;
@@ -8,38 +11,27 @@ use crate::bytecode::{Op, Variable};
 use crate::machine::{Code, Continuation, Delivery, Frame, Key, Kind, ObjId, Slot, Timing, Value, Vm};
 use crate::trace::{CauseKind, FunctionRef, LateRead, Observation};
 
-/// Past this many, tickets are dropped from the middle, which keeps the oldest and the newest.
-const MOST_TICKETS: usize = 48;
 const DEEPEST_FRAMES: usize = 24;
 /// How many functions a wrapper is searched through.
 const MOST_WRAPPED: usize = 16;
 /// On an unknown value, these are taken to be an emitter's, as `forEach` is taken to be an array's.
 const LISTENING_METHODS: [&str; 3] = ["on", "once", "addListener"];
 
-/// Says that a function belongs to one turn of a loop, as far as one variable goes.
-#[derive(Clone, Copy)]
-pub(super) struct Ticket {
-    function: ObjId,
-    unit: u32,
-    /// An index into the unit's loop variables.
-    variable: usize,
-    /// The variable's cell, or the global object.
-    holder: ObjId,
-    /// The value that belongs to its turn.
-    expected: Value,
-    turn_is_over: bool,
-    is_stale: bool,
-    /// It is kept, for later, by code that is not simulated.
-    is_held: bool,
-}
-
 impl Vm<'_> {
-    fn tickets(&self) -> &[Ticket] {
-        self.state.notes.as_ref().map_or(&[], |notes| &notes.tickets)
+    fn tickets(&self) -> Option<&Tickets> {
+        self.state.notes.as_ref().map(|notes| &*notes.tickets)
+    }
+
+    fn tickets_of(&self, function: ObjId) -> impl Iterator<Item = Ticket> {
+        self.tickets().into_iter().flat_map(move |tickets| tickets.of_function(function))
+    }
+
+    fn put_ticket(&mut self, ticket: Ticket) {
+        Rc::make_mut(&mut self.notes_mut().tickets).put(ticket);
     }
 
     fn variable_of(&self, ticket: &Ticket) -> &LoopVariable {
-        &self.observer.loop_variables[&ticket.unit][ticket.variable]
+        self.observer.loop_variables[&ticket.id.unit].get(ticket.id.variable)
     }
 
     fn holder_at(&self, frame: &Frame, pc: u32) -> Option<ObjId> {
@@ -66,12 +58,14 @@ impl Vm<'_> {
 
     pub(super) fn observe_loop_variables(&mut self, code: &Code, watch: &Watch, marks: Marks) {
         let pc = self.frame().current();
-        let own = || watch.loop_variables.iter().enumerate().filter(|(_, each)| each.function == code.at.index);
-        if marks.contains(Marks::TURN) && !self.tickets().is_empty() {
-            own().filter(|(_, each)| each.turn == pc).for_each(|(index, each)| self.end_turn(index, each));
+        let running = || watch.loop_variables.around(code.at.index, pc);
+        if marks.contains(Marks::TURN) {
+            running().filter(|(_, each)| each.turn == pc).for_each(|(index, each)| self.end_turn(index, each));
         }
-        if marks.contains(Marks::LOOP_WRITE) && !self.tickets().is_empty() {
-            own().filter(|(_, each)| each.writes.contains(&pc)).for_each(|(index, each)| self.note_write(index, each));
+        if marks.contains(Marks::LOOP_WRITE) {
+            running()
+                .filter(|(_, each)| each.writes.contains(&pc))
+                .for_each(|(index, each)| self.note_write(index, each));
         }
         if marks.contains(Marks::LOOP_READ) {
             self.note_read(code, pc);
@@ -87,34 +81,28 @@ impl Vm<'_> {
         }
     }
 
-    /// The positions of the tickets for a variable of the loop that is running.
-    fn tickets_for(&self, index: usize, each: &LoopVariable) -> Vec<usize> {
+    /// The tickets for a variable of the loop that is running, unless they are stale already.
+    fn fresh_tickets(&self, index: usize, each: &LoopVariable) -> Vec<Ticket> {
         let (unit, holder) = (self.frame().code.at.unit, self.holder_at(self.frame(), each.writes[0]));
-        let is_for = |ticket: &Ticket| (ticket.unit, ticket.variable, Some(ticket.holder)) == (unit, index, holder);
-        self.tickets()
-            .iter()
-            .enumerate()
-            .filter(|(_, ticket)| is_for(ticket) && !ticket.is_stale)
-            .map(|(at, _)| at)
-            .collect()
+        let all = self.tickets().into_iter().flat_map(|tickets| tickets.of_variable(unit, index));
+        all.filter(|ticket| Some(ticket.id.holder) == holder && !ticket.is_stale).collect()
     }
 
     fn end_turn(&mut self, index: usize, each: &LoopVariable) {
-        for position in self.tickets_for(index, each) {
-            self.notes_mut().tickets[position].turn_is_over = true;
+        for ticket in self.fresh_tickets(index, each) {
+            self.put_ticket(Ticket { turn_is_over: true, ..ticket });
         }
     }
 
     fn note_write(&mut self, index: usize, each: &LoopVariable) {
         let value = self.peek(0);
-        for position in self.tickets_for(index, each) {
-            let mut ticket = self.tickets()[position];
+        for mut ticket in self.fresh_tickets(index, each) {
             if each.steers || ticket.turn_is_over {
                 ticket.is_stale = !self.is_same_value(value, ticket.expected);
             } else {
                 ticket.expected = value;
             }
-            self.notes_mut().tickets[position] = ticket;
+            self.put_ticket(ticket);
             if ticket.is_stale && ticket.is_held {
                 self.report_held(ticket);
             }
@@ -124,14 +112,11 @@ impl Vm<'_> {
     /// The loops in mid-turn whose variables a function reads: for each variable, the innermost.
     fn running_loops(&self, reader: FunctionRef) -> Vec<(usize, ObjId)> {
         let mut running: Vec<(usize, ObjId)> = Vec::new();
-        let frames = self.state.frames.iter().rev().take(DEEPEST_FRAMES);
-        for frame in frames.filter(|frame| frame.code.at.unit == reader.unit) {
-            let Some(watch) = &frame.code.watch else { continue };
-            for (index, each) in watch.loop_variables.iter().enumerate().rev() {
-                if each.function == frame.code.at.index
-                    && each.function != reader.index
-                    && each.ops.contains(&frame.current())
-                    && !running.iter().any(|&(inner, _)| watch.loop_variables[inner].variable == each.variable)
+        for frame in self.nearest_frames().filter(|frame| frame.code.at.unit == reader.unit) {
+            let Some(variables) = frame.code.watch.as_ref().map(|watch| &watch.loop_variables) else { continue };
+            for (index, each) in variables.around(frame.code.at.index, frame.current()) {
+                if each.function != reader.index
+                    && !running.iter().any(|&(inner, _)| variables.get(inner).variable == each.variable)
                     && each.is_read_by(&frame.code.unit, reader.index)
                 {
                     running.extend(self.holder_at(frame, each.writes[0]).map(|holder| (index, holder)));
@@ -141,31 +126,28 @@ impl Vm<'_> {
         running
     }
 
+    fn nearest_frames(&self) -> impl Iterator<Item = &Frame> {
+        self.state.frames.iter().rev().take(DEEPEST_FRAMES)
+    }
+
     fn issue_tickets(&mut self, function: ObjId, at: FunctionRef) {
         // What a function makes belongs to the same turn as it does.
-        let maker = self.state.frames.last().map(|frame| frame.callee).filter(|_| !self.is_called_unseen());
-        let is_inherited = |ticket: &&Ticket| Some(ticket.function) == maker && ticket.function != function;
-        let inherited = self.tickets().iter().filter(is_inherited);
-        let mut issued: Vec<Ticket> = inherited.map(|&ticket| Ticket { function, is_held: false, ..ticket }).collect();
-        for (variable, holder) in self.running_loops(at) {
-            let all = self.observer.loop_variables[&at.unit].clone();
-            let expected = self.value_in(holder, &all[variable].variable);
-            let (unit, turn_is_over, is_stale, is_held) = (at.unit, false, false, false);
-            issued.retain(|ticket| ticket.holder != holder);
-            issued.push(Ticket { function, unit, variable, holder, expected, turn_is_over, is_stale, is_held });
+        let maker = self.state.frames.last().map(|frame| frame.callee);
+        let maker = maker.filter(|&maker| maker != function && !self.is_called_unseen());
+        let inherit = |ticket: Ticket| Ticket { id: TicketId { function, ..ticket.id }, is_held: false, ..ticket };
+        let mut issued: Vec<Ticket> = maker.into_iter().flat_map(|maker| self.tickets_of(maker)).map(inherit).collect();
+        for (index, holder) in self.running_loops(at) {
+            let variable = self.observer.loop_variables[&at.unit].get(index).variable.clone();
+            let (id, expected) =
+                (TicketId { function, unit: at.unit, variable: index, holder }, self.value_in(holder, &variable));
+            issued.retain(|ticket| ticket.id.holder != holder || self.variable_of(ticket).variable != variable);
+            issued.push(Ticket { id, expected, turn_is_over: false, is_stale: false, is_held: false });
         }
         for ticket in issued {
-            let suspends = self.variable_of(&ticket).suspends;
-            let tickets = &mut self.notes_mut().tickets;
-            let key = |ticket: &Ticket| (ticket.function, ticket.variable, ticket.holder);
-            match tickets.iter_mut().find(|earlier| key(earlier) == key(&ticket)) {
-                // A function that every turn schedules has had time to run only if the loop waits.
-                Some(earlier) if suspends && earlier.turn_is_over => *earlier = ticket,
-                Some(_) => {}
-                None => tickets.push(ticket),
-            }
-            if tickets.len() > MOST_TICKETS {
-                tickets.remove(MOST_TICKETS / 2);
+            let earlier = self.tickets().and_then(|tickets| tickets.get(ticket.id));
+            // A function that every turn schedules has had time to run only if the loop waits.
+            if earlier.is_none_or(|earlier| earlier.turn_is_over && self.variable_of(&ticket).suspends) {
+                self.put_ticket(ticket);
             }
         }
     }
@@ -179,23 +161,19 @@ impl Vm<'_> {
     /// Whether the loop itself has called what is running.
     fn is_inside(&self, ticket: &Ticket) -> bool {
         let each = self.variable_of(ticket);
-        let owner = FunctionRef { unit: ticket.unit, index: each.function };
-        let mut frames = self.state.frames.iter().rev().take(DEEPEST_FRAMES);
-        frames.any(|frame| frame.code.at == owner && each.ops.contains(&frame.current()))
+        let owner = FunctionRef { unit: ticket.id.unit, index: each.function };
+        self.nearest_frames().any(|frame| frame.code.at == owner && each.ops.contains(&frame.current()))
     }
 
     fn note_read(&mut self, code: &Code, pc: u32) {
         let (Some(variable), holder) = (code.function().read_at(pc), self.holder_at(self.frame(), pc)) else { return };
-        let frames = || self.state.frames.iter().rev().take(DEEPEST_FRAMES);
-        let is_late = |ticket: &&Ticket| {
-            ticket.is_stale
-                && Some(ticket.holder) == holder
-                && self.variable_of(ticket).variable == variable
-                && frames().any(|frame| frame.callee == ticket.function)
+        let is_late = |ticket: &Ticket| {
+            ticket.is_stale && Some(ticket.id.holder) == holder && self.variable_of(ticket).variable == variable
         };
-        let Some(&ticket) = self.tickets().iter().find(is_late) else { return };
-        let value = self.value_in(ticket.holder, &variable);
-        let is_exact = !value.is_unknown() && !self.object(ticket.holder).is_vague();
+        let running = self.nearest_frames().flat_map(|frame| self.tickets_of(frame.callee));
+        let Some(ticket) = running.filter(is_late).min_by_key(|ticket| ticket.id) else { return };
+        let value = self.value_in(ticket.id.holder, &variable);
+        let is_exact = !value.is_unknown() && !self.object(ticket.id.holder).is_vague();
         if self.is_inside(&ticket)
             || self.is_called_unseen()
             || (is_exact && self.is_same_value(value, ticket.expected))
@@ -208,8 +186,8 @@ impl Vm<'_> {
     }
 
     fn report_held(&mut self, ticket: Ticket) {
-        let Some(closure) = self.closure(ticket.function) else { return };
-        let unit = &self.program.units[ticket.unit as usize].code;
+        let Some(closure) = self.closure(ticket.id.function) else { return };
+        let unit = &self.program.units[ticket.id.unit as usize].code;
         let reader = self.program.locate(closure.code).index;
         if let Some(read) = unit.first_read(reader, &self.variable_of(&ticket).variable) {
             self.report_late_read(ticket, reader, read, None);
@@ -217,14 +195,16 @@ impl Vm<'_> {
     }
 
     fn report_late_read(&mut self, ticket: Ticket, reader: u32, read: Span, timer: Option<Span>) {
-        let (each, unit) = (self.variable_of(&ticket), &self.program.units[ticket.unit as usize].code);
+        let (each, unit) = (self.variable_of(&ticket), &self.program.units[ticket.id.unit as usize].code);
         let holds_loop = |index: &u32| unit.function(*index).span.contains(each.span);
         let outermost = unit.lineage(reader).take_while(|index| !holds_loop(index)).last().unwrap_or(reader);
         self.observe(Observation::LateRead(LateRead {
             variable: each.variable.clone(),
-            owner: FunctionRef { unit: ticket.unit, index: each.function },
+            owner: FunctionRef { unit: ticket.id.unit, index: each.function },
             looped: each.span,
             steers: each.steers,
+            // An array method does not wait for an async callback.
+            loop_waits: each.suspends && unit.function(each.function).span != each.span,
             callback: unit.function(outermost).span,
             read,
             timer,
@@ -261,7 +241,7 @@ impl Vm<'_> {
             && let Some(code) = function.as_object().and_then(|function| self.closure(function)).map(|each| each.code)
             && let (at, Value::Object(function)) = (self.program.locate(code), function)
             && self.is_own(at.unit)
-            && !self.tickets().iter().any(|ticket| ticket.function == function && !ticket.turn_is_over)
+            && self.tickets_of(function).all(|ticket| ticket.turn_is_over)
         {
             self.issue_tickets(function, at);
         }
@@ -280,14 +260,11 @@ impl Vm<'_> {
         if is_for_later {
             self.observe_scheduled(function.into());
         }
-        let functions = self.wrapped_in(function);
-        for position in 0..self.tickets().len() {
-            let ticket = self.tickets()[position];
-            // A loop that waits may see its listeners called within their turn.
-            if !functions.contains(&ticket.function) || self.variable_of(&ticket).suspends {
-                continue;
-            }
-            self.notes_mut().tickets[position].is_held |= is_for_later;
+        // A loop that waits may see its listeners called within their turn.
+        let tickets = self.wrapped_in(function).into_iter().flat_map(|function| self.tickets_of(function));
+        let tickets: Vec<Ticket> = tickets.filter(|ticket| !self.variable_of(ticket).suspends).collect();
+        for ticket in tickets {
+            self.put_ticket(Ticket { is_held: ticket.is_held || is_for_later, ..ticket });
             if ticket.is_stale && (is_for_later || (delivery.inline && !self.is_inside(&ticket))) {
                 self.report_held(ticket);
             }

@@ -1,17 +1,19 @@
 //! The variables that hold a different value in each turn of a loop, although all of its turns share them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::Span;
 use crate::bytecode::{BinaryOp, Function, Op, UnaryOp, Unit, Usage, Variable};
+use crate::span_index::SpanIndex;
 
 /// The methods whose callback is the body of a loop. A run shows whether it really is called again.
 const LOOPING_METHODS: [&str; 2] = ["forEach", "map"];
 
 pub(super) struct LoopVariable {
     pub variable: Variable,
-    /// The functions that can name it.
-    pub scope: Range<u32>,
     pub function: u32,
     pub span: Span,
     pub ops: Range<u32>,
@@ -30,6 +32,70 @@ impl LoopVariable {
     }
 }
 
+/// Those of one unit.
+#[derive(Default)]
+pub(super) struct LoopVariables {
+    /// By function, with outer loops before inner ones.
+    all: Vec<LoopVariable>,
+    by_variable: FxHashMap<Variable, Vec<usize>>,
+    /// For each function, by the instructions that their loops span.
+    by_position: FxHashMap<u32, SpanIndex<usize>>,
+    has_globals: bool,
+}
+
+impl LoopVariables {
+    pub fn of(unit: &Unit) -> Self {
+        let mut all = find(unit);
+        all.sort_by_key(|each| each.function);
+        let mut by_variable: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut positions: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, each) in all.iter().enumerate() {
+            by_variable.entry(each.variable.clone()).or_default().push(index);
+            positions.entry(each.function).or_default().push((Span::new(each.ops.start, each.ops.end), index));
+        }
+        Self {
+            by_position: positions.into_iter().map(|(function, each)| (function, each.into_iter().collect())).collect(),
+            has_globals: by_variable.keys().any(|variable| matches!(variable, Variable::Global(_))),
+            by_variable,
+            all,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn get(&self, index: usize) -> &LoopVariable {
+        &self.all[index]
+    }
+
+    pub fn has(&self, variable: &Variable) -> bool {
+        self.by_variable.contains_key(variable)
+    }
+
+    pub fn of_function(&self, function: u32) -> impl Iterator<Item = &LoopVariable> {
+        let first = self.all.partition_point(|each| each.function < function);
+        self.all[first..].iter().take_while(move |each| each.function == function)
+    }
+
+    /// Those of the loops around an instruction, innermost first.
+    pub fn around(&self, function: u32, pc: u32) -> impl Iterator<Item = (usize, &LoopVariable)> {
+        let loops = self.by_position.get(&function).into_iter();
+        loops.flat_map(move |loops| loops.around(Span::new(pc, pc + 1))).map(|(_, &index)| (index, &self.all[index]))
+    }
+
+    /// Those that a function, or one nested in it, reads.
+    pub fn read_by(&self, unit: &Unit, index: u32) -> impl Iterator<Item = &LoopVariable> {
+        let captures = unit.function(index).captures.iter().filter(|capture| capture.usage.contains(Usage::READ));
+        let family = self.has_globals.then(|| unit.family(index)).into_iter().flatten();
+        let globals = (family.map(|index| unit.function(index)))
+            .flat_map(|function| function.positions().filter_map(|pc| function.read_at(pc)))
+            .filter(|variable| matches!(variable, Variable::Global(_)));
+        let read = captures.map(|capture| Variable::Declared(capture.binding)).chain(globals);
+        read.filter_map(|variable| self.by_variable.get(&variable)).flatten().map(|&index| &self.all[index])
+    }
+}
+
 fn is_read_by(unit: &Unit, index: u32, variable: &Variable) -> bool {
     match variable {
         Variable::Declared(binding) => (unit.function(index).captures.iter())
@@ -38,8 +104,50 @@ fn is_read_by(unit: &Unit, index: u32, variable: &Variable) -> bool {
     }
 }
 
+/// Lookups over a whole unit, which few units need.
+#[derive(Default)]
+struct Names {
+    /// The functions that assign each variable that is not their own.
+    outside_writers: OnceCell<FxHashMap<Variable, Vec<u32>>>,
+    /// The functions that each binding names.
+    functions: OnceCell<FxHashMap<u32, Vec<u32>>>,
+}
+
+impl Names {
+    fn outside_writers(&self, unit: &Unit, variable: &Variable) -> &[u32] {
+        let all = self.outside_writers.get_or_init(|| {
+            let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (index, function) in (0..).zip(&unit.functions) {
+                let is_outside = |&pc: &u32| matches!(function.op(pc), Op::SetCapture(_) | Op::SetGlobal(_));
+                for variable in function.positions().filter(is_outside).filter_map(|pc| function.written_at(pc)) {
+                    let writers = all.entry(variable).or_default();
+                    writers.extend((writers.last() != Some(&index)).then_some(index));
+                }
+            }
+            all
+        });
+        all.get(variable).map_or(&[], Vec::as_slice)
+    }
+
+    fn functions(&self, unit: &Unit, binding: u32) -> &[u32] {
+        self.functions.get_or_init(|| functions_by_binding(unit)).get(&binding).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub(super) fn functions_by_binding(unit: &Unit) -> FxHashMap<u32, Vec<u32>> {
+    let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (index, function) in (0..).zip(&unit.functions) {
+        if let Some(binding) = function.binding {
+            all.entry(binding).or_default().push(index);
+        }
+    }
+    all
+}
+
+/// The turns of one loop.
 struct Turns<'a> {
     unit: &'a Unit,
+    names: &'a Names,
     index: u32,
     function: &'a Function,
     span: Span,
@@ -51,17 +159,17 @@ struct Turns<'a> {
 
 /// Outer loops come before inner ones.
 pub(super) fn find(unit: &Unit) -> Vec<LoopVariable> {
-    let mut found = Vec::new();
+    let (mut found, names) = (Vec::new(), &Names::default());
     for (index, function) in (0..).zip(&unit.functions) {
         for (number, each) in (0..).zip(&function.loops) {
             let Some(turn) = each.ops.clone().find(|&pc| function.op(pc) == Op::LoopTurn(number)) else { continue };
             let (span, ops, test, suspends) = (each.span, each.ops.clone(), each.test.clone(), each.suspends);
-            found.extend(Turns { unit, index, function, span, ops, test, turn, suspends }.variables());
+            found.extend(Turns { unit, names, index, function, span, ops, test, turn, suspends }.variables());
         }
         for index in function.positions().filter_map(|pc| loop_body_at(function, pc)) {
             let function = unit.function(index);
             let (span, ops, suspends) = (function.span, function.positions(), function.is_async);
-            found.extend(Turns { unit, index, function, span, ops, test: 0..0, turn: 0, suspends }.variables());
+            found.extend(Turns { unit, names, index, function, span, ops, test: 0..0, turn: 0, suspends }.variables());
         }
     }
     found
@@ -102,11 +210,10 @@ impl Turns<'_> {
     /// `None` for what the turns share on purpose: a tally, a flag, a best-so-far, or a count that callbacks keep.
     fn classify(&self, variable: Variable) -> Option<LoopVariable> {
         let function = self.function;
-        let in_loop = |pc: &u32| self.ops.contains(pc);
-        let writes: Vec<u32> = function.writes(&variable).filter(in_loop).collect();
         let reader = self.first_reader(&variable)?;
+        let writes: Vec<u32> = self.writes(&variable).collect();
         let updates_itself = |&write: &u32| function.operands_of(write).any(|pc| self.reads(pc, &variable));
-        let other_reads: Vec<u32> = (function.reads(&variable).filter(in_loop))
+        let other_reads: Vec<u32> = (self.ops.clone().filter(|&pc| self.reads(pc, &variable)))
             .filter(|&read| !writes.iter().any(|&write| function.span_at(write).contains(function.span_at(read))))
             .collect();
         let in_head = |&write: &u32| function.span_at(write).start < function.span_at(reader).start && write > reader;
@@ -125,10 +232,8 @@ impl Turns<'_> {
                 && (is_chosen || !writes.iter().all(|&write| self.is_invariant(write)))
                 && (writes.len() > 1 || self.is_as_certain_as(writes[0], reader))
         };
-        let scope = self.unit.scope_of(&variable);
         (is_per_turn && !self.callbacks_assign(&variable, steers)).then(|| LoopVariable {
             variable,
-            scope,
             function: self.index,
             span: self.span,
             ops: self.ops.clone(),
@@ -149,15 +254,19 @@ impl Turns<'_> {
         self.function.read_at(pc).as_ref() == Some(variable)
     }
 
+    fn writes(&self, variable: &Variable) -> impl Iterator<Item = u32> {
+        self.ops.clone().filter(move |&pc| self.function.written_at(pc).as_ref() == Some(variable))
+    }
+
     /// The first instruction of the loop that makes or names a function that reads the variable.
     fn first_reader(&self, variable: &Variable) -> Option<u32> {
         let reads = |index: u32| index != self.index && is_read_by(self.unit, index, variable);
-        let named = self.unit.scope_of(variable).filter_map(|index| Some((index, self.unit.function(index).binding?)));
-        let readers: Vec<Variable> =
-            named.filter(|each| reads(each.0)).map(|each| Variable::Declared(each.1)).collect();
-        self.ops.clone().find(|&pc| match self.function.op(pc) {
-            Op::Closure(index) => reads(index),
-            _ => self.function.read_at(pc).is_some_and(|read| readers.contains(&read)),
+        self.ops.clone().find(|&pc| match (self.function.op(pc), self.function.read_at(pc)) {
+            (Op::Closure(index), _) => reads(index),
+            (_, Some(Variable::Declared(binding))) => {
+                self.names.functions(self.unit, binding).iter().copied().any(reads)
+            }
+            _ => false,
         })
     }
 
@@ -180,7 +289,7 @@ impl Turns<'_> {
 
     /// Whether the write stores the same value in every turn.
     fn is_invariant(&self, write: u32) -> bool {
-        let is_steady = |variable: Variable| !self.function.writes(&variable).any(|pc| self.ops.contains(&pc));
+        let is_steady = |variable: Variable| self.writes(&variable).next().is_none();
         // Where a callback is the loop's body, its parameters are the turn's values.
         let is_item = |pc: u32| self.turn == 0 && matches!(self.function.op(pc), Op::GetLocal(_) | Op::GetCell(_));
         self.function.span_at(write) != self.span
@@ -201,12 +310,11 @@ impl Turns<'_> {
 
     /// A counter's name is often used again by other functions' loops, so only its own callbacks count for it.
     fn callbacks_assign(&self, variable: &Variable, steers: bool) -> bool {
-        let scope = self.unit.scope_of(variable);
-        let is_callback = |index: u32| {
+        let is_callback = |&index: &u32| {
             let function = self.unit.function(index);
-            let is_unrelated = index == scope.start || (steers && !function.loops.is_empty());
+            let is_unrelated = index == 0 || (steers && !function.loops.is_empty());
             index != self.index && (self.span.contains(function.span) && index > self.index || !is_unrelated)
         };
-        scope.clone().any(|index| is_callback(index) && self.unit.function(index).writes(variable).next().is_some())
+        self.names.outside_writers(self.unit, variable).iter().any(is_callback)
     }
 }

@@ -63,7 +63,7 @@ impl Vm<'_> {
 
     pub(super) fn observe_used_result(&mut self, code: &Code, watch: &Watch, pc: u32) {
         let function = code.function();
-        for each in watch.uses.iter().filter(|each| each.pc == pc) {
+        for each in watch.uses_at(pc) {
             let Some(promise) = self.as_promise(self.peek(each.depth as usize)) else { continue };
             let mut calls = self.state.notes.iter().flat_map(|notes| &notes.calls);
             if !calls.any(|call| call.at == (code.id, each.call) && promise.index() >= call.first_object) {
@@ -72,9 +72,8 @@ impl Vm<'_> {
             let usage = match function.op(pc) {
                 Op::JumpIfFalse(_) | Op::JumpIfTrue(_) | Op::Unary(UnaryOp::Not) => PromiseUse::Condition,
                 Op::GetProp(name) | Op::GetMethod(name) => {
-                    let mut chain = std::iter::successors(Some(promise), |&id| self.object(id).proto);
                     let has = |id| self.object(id).properties.get(code.keys[name as usize]).is_some();
-                    if chain.any(has) || self.object(promise).is_vague() {
+                    if self.prototype_chain(promise).any(has) || self.object(promise).is_vague() {
                         continue;
                     }
                     PromiseUse::Member
@@ -103,7 +102,7 @@ impl Vm<'_> {
             let is_plain = |id: ObjId| self.object(id).proto == Some(id::PROMISE_PROTO);
             if self.as_promise(self.peek(depth as usize)).is_some_and(is_plain) {
                 let operand = function.span_at(function.producer(pc, depth).unwrap_or(pc));
-                let known = watch.uses.iter().find(|each| (each.pc, each.depth) == (pc, depth));
+                let known = watch.uses_at(pc).find(|each| each.depth == depth);
                 let made_by = known.map(|each| function.span_at(each.call));
                 self.observe(Observation::PromiseUsed { operand, made_by, usage: PromiseUse::Operand });
             }

@@ -9,6 +9,8 @@ mod late_reads;
 mod loop_variables;
 mod misuse;
 mod requeue;
+mod result_uses;
+mod tickets;
 mod waits;
 mod watch;
 
@@ -18,7 +20,8 @@ pub use interest::Interest;
 use rustc_hash::FxHashMap;
 pub use watch::Watch;
 
-use self::loop_variables::LoopVariable;
+use self::loop_variables::LoopVariables;
+use self::tickets::Tickets;
 use self::watch::Marks;
 use super::{Code, CodeId, Frame, Vm};
 use crate::Span;
@@ -32,7 +35,7 @@ const REPEAT_WINDOW: usize = 16;
 #[derive(Default)]
 pub struct Observer {
     /// By unit.
-    loop_variables: FxHashMap<u32, Rc<[LoopVariable]>>,
+    loop_variables: FxHashMap<u32, Rc<LoopVariables>>,
     /// The function that each `new Promise` was given.
     executors: FxHashMap<Span, CodeId>,
     /// The `try` block that was running when each function was scheduled.
@@ -42,7 +45,8 @@ pub struct Observer {
 /// What one run has to remember. When two states merge, the notes of one stand for both.
 #[derive(Clone, Default)]
 pub struct Notes {
-    tickets: Vec<late_reads::Ticket>,
+    /// Shared apart from the rest, which changes far more often.
+    tickets: Rc<Tickets>,
     covered: Vec<errors::Covered>,
     calls: Vec<misuse::StartedCall>,
 }

@@ -1,11 +1,11 @@
 //! Which instructions of a function are observed. The fast loop leaves those to `Vm::step`.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::loop_variables::{self, LoopVariable};
-use crate::bytecode::{BinaryOp, Function, Op, UnaryOp, Unit, Usage, Variable};
+use super::loop_variables::LoopVariables;
+use super::result_uses::{self, ResultUse};
+use crate::bytecode::{Function, Op, Unit, Variable};
 use crate::machine::Vm;
 use crate::trace::{FunctionRef, UnitOrigin};
 
@@ -36,25 +36,18 @@ pub struct Watch {
     /// For each instruction.
     pub(super) marks: Box<[Marks]>,
     /// Those of the whole unit.
-    pub(super) loop_variables: Rc<[LoopVariable]>,
-    pub(super) uses: Vec<ResultUse>,
-}
-
-/// An instruction that treats the result of a call as a plain value.
-#[derive(Clone, Copy)]
-pub(super) struct ResultUse {
-    pub pc: u32,
-    /// Where the value is among its operands.
-    pub depth: u32,
-    /// The call, or the read of the constant that holds its result.
-    pub operand: u32,
-    pub call: u32,
+    pub(super) loop_variables: Rc<LoopVariables>,
+    uses: Vec<ResultUse>,
 }
 
 impl Watch {
     /// The function's instructions, with each observed one replaced by one that the fast loop does not know.
     pub fn blank(&self, ops: &[Op]) -> Vec<Op> {
         ops.iter().zip(&self.marks).map(|(&op, marks)| if marks.is_empty() { op } else { Op::Nop }).collect()
+    }
+
+    pub(super) fn uses_at(&self, pc: u32) -> impl Iterator<Item = &ResultUse> {
+        self.uses[self.uses.partition_point(|each| each.pc < pc)..].iter().take_while(move |each| each.pc == pc)
     }
 }
 
@@ -70,7 +63,7 @@ impl Vm<'_> {
             UnitOrigin::BuiltIn if function.name != "forEach" => return None,
             _ => Watch {
                 marks: vec![Marks::empty(); function.ops.len()].into(),
-                loop_variables: [].into(),
+                loop_variables: Rc::default(),
                 uses: vec![],
             },
         };
@@ -80,7 +73,7 @@ impl Vm<'_> {
             }
         } else {
             let known = self.observer.loop_variables.entry(at.unit);
-            watch.loop_variables = known.or_insert_with(|| loop_variables::find(unit).into()).clone();
+            watch.loop_variables = known.or_insert_with(|| LoopVariables::of(unit).into()).clone();
             watch.mark_loop_variables(unit, at.index);
             watch.mark_results(unit, at.index);
         }
@@ -90,33 +83,32 @@ impl Vm<'_> {
 
 impl Watch {
     fn mark_loop_variables(&mut self, unit: &Unit, index: u32) {
-        let function = unit.function(index);
-        let mut mark = |pc: u32, marks: Marks| self.marks[pc as usize] |= marks;
-        let mut seen = FxHashSet::default();
-        for each in self.loop_variables.iter().filter(|each| each.scope.contains(&index)) {
-            if each.function == index {
-                mark(each.turn, Marks::TURN);
-                each.writes.iter().for_each(|&pc| mark(pc, Marks::LOOP_WRITE));
-            }
-            if !seen.insert(&each.variable) {
-                continue;
-            }
-            for pc in function.positions() {
-                match function.op(pc) {
-                    Op::Closure(child) if each.is_read_by(unit, child) => mark(pc, Marks::DEFERS),
-                    Op::Await(_) if each.function != index && each.is_read_by(unit, index) => mark(pc, Marks::DEFERS),
-                    Op::GetCapture(_) | Op::GetGlobal(_) if function.read_at(pc).as_ref() == Some(&each.variable) => {
-                        mark(pc, Marks::LOOP_READ);
-                    }
-                    _ => {}
+        let (function, variables) = (unit.function(index), &*self.loop_variables);
+        if variables.is_empty() {
+            return;
+        }
+        for each in variables.of_function(index) {
+            self.marks[each.turn as usize] |= Marks::TURN;
+            each.writes.iter().for_each(|&pc| self.marks[pc as usize] |= Marks::LOOP_WRITE);
+        }
+        let reads_outer = LazyCell::new(|| variables.read_by(unit, index).any(|each| each.function != index));
+        for pc in function.positions() {
+            self.marks[pc as usize] |= match function.op(pc) {
+                Op::Closure(child) if variables.read_by(unit, child).next().is_some() => Marks::DEFERS,
+                Op::Await(_) if *reads_outer => Marks::DEFERS,
+                Op::GetCapture(_) | Op::GetGlobal(_)
+                    if function.read_at(pc).is_some_and(|read| variables.has(&read)) =>
+                {
+                    Marks::LOOP_READ
                 }
-            }
+                _ => continue,
+            };
         }
     }
 
     fn mark_results(&mut self, unit: &Unit, index: u32) {
         let function = unit.function(index);
-        self.uses = result_uses(unit, index);
+        self.uses = result_uses::find(unit, index);
         for each in &self.uses {
             self.marks[each.pc as usize] |= Marks::USES_RESULT;
             self.marks[each.call as usize] |= Marks::MAY_PROMISE;
@@ -142,7 +134,8 @@ pub(super) fn passed_results(function: &Function, pc: u32) -> impl Iterator<Item
 
 /// Whether the value on the stack at `pc` leaves a `try` without being awaited.
 pub(super) fn leaves_try(function: &Function, pc: u32) -> bool {
-    let Some(handler) = function.catch_around(pc) else { return false };
+    let may_leave = matches!(function.op(pc), Op::Return | Op::Jump(_) | Op::Pop);
+    let Some(handler) = may_leave.then(|| function.catch_around(pc)).flatten() else { return false };
     // A `return` that has a `finally` to run first jumps there with its value.
     let is_return = match function.op(pc) {
         Op::Return => true,
@@ -174,56 +167,4 @@ pub(super) fn has_async_predicate(unit: &Unit, function: &Function, pc: u32) -> 
         && pc > 1
         && matches!(function.op(pc - 2), Op::GetMethod(name) if function.text(name).is_some_and(|name| TESTING.contains(&name.as_str())))
         && is_async()
-}
-
-/// The operands that an instruction treats as plain values, by depth.
-fn plain_operands(function: &Function, pc: u32) -> &'static [u32] {
-    match function.op(pc) {
-        Op::JumpIfFalse(_) | Op::JumpIfTrue(_) | Op::ToString => &[0],
-        Op::Unary(op) if op != UnaryOp::TypeOf => &[0],
-        Op::Binary(op) if !matches!(op, BinaryOp::In | BinaryOp::InstanceOf) => &[0, 1],
-        Op::GetProp(name) | Op::GetMethod(name) => match function.text(name).map(|name| name.as_str()) {
-            Some("then" | "catch" | "finally") => &[],
-            _ => &[0],
-        },
-        _ => &[],
-    }
-}
-
-/// Where a function treats the result of a call as a plain value, directly or through a constant. A constant that is
-/// also awaited, chained or assigned to is known to hold a promise, or to be likely to.
-pub(super) fn result_uses(unit: &Unit, index: u32) -> Vec<ResultUse> {
-    let function = unit.function(index);
-    let mut results: FxHashMap<u32, u32> = FxHashMap::default();
-    for pc in function.positions().skip(1).filter(|&pc| function.op(pc - 1).is_call()) {
-        if let Some(Variable::Declared(binding)) = function.written_at(pc)
-            && !unit.bindings[binding as usize].usage.contains(Usage::ASSIGNED)
-        {
-            results.insert(binding, pc - 1);
-        }
-    }
-    let constant_at = |pc: u32| match function.read_at(pc) {
-        Some(Variable::Declared(binding)) => Some(binding),
-        _ => None,
-    };
-    let mut uses = Vec::new();
-    let mut known = FxHashSet::default();
-    for pc in function.positions() {
-        let depths = plain_operands(function, pc);
-        let promise_depth = match function.op(pc) {
-            Op::Await(_) | Op::GetProp(_) | Op::GetMethod(_) | Op::Unary(_) if depths.is_empty() => Some(0),
-            Op::Binary(BinaryOp::InstanceOf) | Op::SetProp(_) => Some(1),
-            _ => None,
-        };
-        if let Some(depth) = promise_depth.filter(|_| !results.is_empty()) {
-            known.extend(function.producer(pc, depth).and_then(constant_at));
-        }
-        for (depth, operand) in depths.iter().filter_map(|&depth| Some((depth, function.producer(pc, depth)?))) {
-            let direct = function.op(operand).is_call().then_some(operand);
-            let call = direct.or_else(|| results.get(&constant_at(operand)?).copied());
-            uses.extend(call.map(|call| ResultUse { pc, depth, operand, call }));
-        }
-    }
-    uses.retain(|each| constant_at(each.operand).is_none_or(|binding| !known.contains(&binding)));
-    uses
 }

@@ -3,8 +3,7 @@
 use swc_ecma_ast::{Expr, Prop, Stmt};
 
 use super::Fault;
-use crate::bytecode::Variable;
-use crate::rules::syntax::{Node, Syntax, insert};
+use crate::rules::syntax::{Node, Syntax, insert, touching};
 use crate::source::span_of;
 use crate::{Edit, Span};
 
@@ -34,8 +33,7 @@ pub(super) fn in_constant(syntax: &Syntax, fault: &Fault) -> Option<Vec<Edit>> {
 pub(super) fn in_timer(syntax: &Syntax, fault: &Fault) -> Option<Vec<Edit>> {
     let late = fault.first();
     let timer = late.timer.filter(|&timer| fault.reads.iter().all(|other| other.timer == Some(timer)))?;
-    let mut functions = syntax.unit.functions.iter();
-    let callback = functions.find(|function| function.span == late.callback)?;
+    let callback = syntax.unit.function(syntax.function_at(late.callback)?);
     if callback.params > 0
         || callback.rest_slot.or(callback.arguments_slot).is_some()
         || !keeps_value(syntax, fault, timer)
@@ -45,7 +43,7 @@ pub(super) fn in_timer(syntax: &Syntax, fault: &Fault) -> Option<Vec<Edit>> {
     syntax.call(timer, |call| {
         let [function, delay] = &call.args[..] else { return None };
         let parameters = late.callback.start + syntax.source(late.callback).find("()")? as u32 + 1;
-        let is_direct = span_of(function) == late.callback && syntax.unit.function_around(timer) == late.owner.index;
+        let is_direct = span_of(function) == late.callback && syntax.function_around(timer) == late.owner.index;
         is_direct
             .then(|| vec![insert(parameters, &fault.name), insert(span_of(delay).end, format!(", {}", fault.name))])
     })
@@ -57,7 +55,10 @@ fn statement_before(syntax: &Syntax, fault: &Fault, hull: Span) -> Option<(Span,
     let late = fault.first();
     let holder = |node: Node| match node {
         Node::List(list) if span_of(list.last()?).end >= hull.end => {
-            let first = list.iter().map(span_of).find(|span| span.start <= hull.start && hull.start < span.end)?;
+            let first = touching(list, hull)
+                .iter()
+                .map(span_of)
+                .find(|span| span.start <= hull.start && hull.start < span.end)?;
             Some((first, true))
         }
         Node::Statement(statement @ Stmt::Expr(_)) => {
@@ -66,7 +67,7 @@ fn statement_before(syntax: &Syntax, fault: &Fault, hull: Span) -> Option<(Span,
         _ => None,
     };
     let is_in_turn = |span: Span| {
-        late.looped.contains(span) && span != late.looped && syntax.unit.function_around(span) == late.owner.index
+        late.looped.contains(span) && span != late.looped && syntax.function_around(span) == late.owner.index
     };
     let holders: Vec<_> = syntax.collect(hull, holder).into_iter().filter(|&(span, _)| is_in_turn(span)).collect();
     holders.iter().rfind(|holder| holder.1).or(holders.last()).copied()
@@ -76,16 +77,14 @@ fn statement_before(syntax: &Syntax, fault: &Fault, hull: Span) -> Option<(Span,
 /// later in the turn; any other variable may be getting its value only then.
 fn keeps_value(syntax: &Syntax, fault: &Fault, span: Span) -> bool {
     let late = fault.first();
-    let owner = syntax.unit.function(late.owner.index);
     let end = if late.steers { span.end } else { late.looped.end };
-    owner.writes(&late.variable).all(|pc| !(span.start..end).contains(&owner.span_at(pc).start))
+    let uses = syntax.variables().uses_from(&late.variable, Span::new(span.start, end));
+    !uses.iter().any(|each| each.writes && each.function == late.owner.index)
 }
 
 fn renamed(syntax: &Syntax, fault: &Fault, callback: Span, copy: &str) -> Option<Vec<Edit>> {
-    let mut namesakes = (0..).zip(&syntax.unit.bindings).filter(|(_, binding)| binding.name == *fault.name);
-    if namesakes
-        .any(|(index, binding)| callback.contains(binding.span) && Variable::Declared(index) != fault.first().variable)
-    {
+    let is_namesake = |other| *syntax.unit.name_of(&other) == *fault.name && other != fault.first().variable;
+    if syntax.variables().declared_within(callback).any(is_namesake) {
         return None;
     }
     let rename = |node: Node| match node {

@@ -3,11 +3,18 @@
 mod capture;
 mod use_let;
 
-use indexmap::IndexMap;
+use std::rc::Rc;
 
-use super::evidence::{Evidence, observation};
-use super::{Found, Proposal, Rule};
-use crate::trace::{Event, LateRead, Observation};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::use_let::Surveys;
+use super::fix::Correction;
+use super::runs::usual_run;
+use super::{Evidence, Found, Proposal, Rule};
+use crate::bytecode::Variable;
+use crate::span_index::SpanIndex;
+use crate::trace::{LateRead, Observation};
 use crate::{RuleInfo, Severity, Span};
 
 pub(super) const RULE: Rule = Rule {
@@ -19,11 +26,19 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// The late reads of one variable of one loop, in source order.
+/// The late reads of one variable of one loop.
 struct Fault {
     name: String,
+    /// The first in which it shows.
+    timeline: usize,
+    /// In source order.
     reads: Vec<LateRead>,
+    /// The console calls that show it.
+    calls: IndexSet<Span>,
 }
+
+/// By loop and variable.
+type Faults<'a> = IndexMap<(Span, &'a Variable), Fault>;
 
 impl Fault {
     fn first(&self) -> &LateRead {
@@ -36,24 +51,48 @@ impl Fault {
 }
 
 fn check(evidence: &Evidence) -> Vec<Found> {
-    let mut by_variable: IndexMap<_, (usize, Vec<LateRead>)> = IndexMap::new();
+    let mut faults: Faults = IndexMap::default();
     for &(timeline, observation) in &evidence.observed {
-        if let Observation::LateRead(late) = observation {
-            by_variable.entry((late.looped, &late.variable)).or_insert((timeline, Vec::new())).1.push(late.clone());
-        }
+        let Observation::LateRead(late) = observation else { continue };
+        let name = || evidence.simulation.units[late.owner.unit as usize].code.name_of(&late.variable).to_string();
+        let fault = || Fault { name: name(), timeline, reads: Vec::new(), calls: IndexSet::default() };
+        faults.entry((late.looped, &late.variable)).or_insert_with(fault).reads.push(late.clone());
     }
-    by_variable.into_values().map(|(timeline, reads)| describe(evidence, timeline, reads)).collect()
+    faults.values_mut().for_each(|fault| fault.reads.sort_by_key(|late| late.read));
+    find_affected_calls(evidence, &mut faults);
+    let surveys = Rc::new(Surveys::default());
+    faults.into_values().map(|fault| describe(evidence, fault, surveys.clone())).collect()
 }
 
-fn describe(evidence: &Evidence, timeline: usize, mut reads: Vec<LateRead>) -> Found {
-    reads.sort_by_key(|late| late.read);
-    let (locale, first) = (evidence.locale, reads[0].clone());
-    let unit = &evidence.simulation.units[first.owner.unit as usize].code;
-    let fault = Fault { name: unit.name_of(&first.variable).to_string(), reads };
-    let waits = unit.function(first.owner.index).loops.iter().any(|each| each.span == first.looped && each.suspends);
-    let reason = if waits { locale.runs_after_turn() } else { locale.runs_after_loop() };
-    let calls = affected_calls(evidence, timeline, &fault);
-    let message = match evidence.output(timeline, |call| calls.contains(&call)) {
+/// Gives each fault the console calls that hold one of its late reads, or else those that print next after one.
+fn find_affected_calls<'a>(evidence: &Evidence<'a>, faults: &mut Faults<'a>) {
+    let mut printed: FxHashMap<usize, SpanIndex<()>> = FxHashMap::default();
+    for timeline in IndexSet::<usize>::from_iter(faults.values().map(|fault| fault.timeline)) {
+        let (mut calls, mut just_read) = (FxHashSet::default(), Vec::new());
+        for event in usual_run(evidence.graph(timeline)) {
+            if let Some(Observation::LateRead(late)) = event.observation() {
+                let fault = faults.get_index_of(&(late.looped, &late.variable));
+                just_read.extend(fault.filter(|&fault| faults[fault].timeline == timeline));
+            } else if let Some(call) = event.print().map(|print| evidence.simulation.own_span(print)) {
+                calls.insert(call);
+                just_read.drain(..).for_each(|fault| faults[fault].calls.extend([call]));
+            }
+        }
+        printed.insert(timeline, calls.into_iter().collect());
+    }
+    for fault in faults.values_mut() {
+        let holding = fault.reads.iter().flat_map(|late| printed[&fault.timeline].around(late.read));
+        let holding: IndexSet<Span> = holding.map(|(call, _)| call).collect();
+        if !holding.is_empty() {
+            fault.calls = holding;
+        }
+    }
+}
+
+fn describe(evidence: &Evidence, fault: Fault, surveys: Rc<Surveys>) -> Found {
+    let (locale, first) = (evidence.locale, fault.first());
+    let reason = if first.loop_waits { locale.runs_after_turn() } else { locale.runs_after_loop() };
+    let message = match evidence.outputs().of_calls(fault.timeline, fault.calls.iter().copied()) {
         Some(output) => locale.late_read_prints(&fault.name, output, reason),
         None => locale.late_read(&fault.name, reason),
     };
@@ -61,32 +100,15 @@ fn describe(evidence: &Evidence, timeline: usize, mut reads: Vec<LateRead>) -> F
     if evidence.line(first.callback) != evidence.line(first.read) {
         found = found.related(first.callback, locale.made_in_turn());
     }
+    let timeline = evidence.simulation.timelines[fault.timeline].function;
+    let correction = Correction { timeline, calls: fault.calls.iter().copied().collect() };
     found.fixed_by(move |syntax| {
         let alternatives = [
-            (locale.use_let(), use_let::edits(syntax, &fault)),
+            (locale.use_let(), use_let::edits(syntax, &surveys, &fault)),
             (locale.capture_each_turn(&fault.name), capture::in_constant(syntax, &fault)),
             (locale.pass_to_timer(&fault.name), capture::in_timer(syntax, &fault)),
         ];
-        let proposal = |(title, edits)| Some(Proposal { title, edits: edits?, corrects: Some(calls.clone()) });
+        let proposal = |(title, edits)| Some(Proposal { title, edits: edits?, corrects: Some(correction.clone()) });
         alternatives.into_iter().filter_map(proposal).collect::<Vec<_>>()
     })
-}
-
-/// The console calls that show the fault: those that hold a late read, or else those that print next after one.
-fn affected_calls(evidence: &Evidence, timeline: usize, fault: &Fault) -> Vec<Span> {
-    let (mut holding, mut following) = (Vec::new(), Vec::new());
-    let mut has_read = false;
-    for event in evidence.usual_run(timeline) {
-        has_read |= matches!(observation(event), Some(Observation::LateRead(late)) if fault.reads.contains(late));
-        if let Event::Print(print) = event {
-            let call = evidence.print_span(print);
-            let is_next = std::mem::take(&mut has_read);
-            if fault.reads.iter().any(|late| call.contains(late.read)) && !holding.contains(&call) {
-                holding.push(call);
-            } else if is_next && !following.contains(&call) {
-                following.push(call);
-            }
-        }
-    }
-    if holding.is_empty() { following } else { holding }
 }

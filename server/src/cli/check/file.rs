@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use annotate_snippets::Level;
-use looplens_analysis::{Error, FileKind, Finding, Options, Request, Severity, fixes};
+use looplens_analysis::{Error, Finding, Fix, Fixer, Options, Request, Severity};
 use serde::Serialize;
 
 use super::save;
@@ -14,7 +14,7 @@ use crate::cli::Failure;
 use crate::cli::args::{CheckArgs, Format};
 use crate::cli::excerpt::{Place, Source};
 use crate::files::read_regular;
-use crate::fix::{Fixed, Policy};
+use crate::fix::Policy;
 use crate::loader::FileLoader;
 use crate::project::Project;
 use crate::terminal::escape;
@@ -59,30 +59,19 @@ impl<'a> Checker<'a> {
         if let Some(problem) = project.problem {
             return Err(Failure::new(problem));
         }
-        let options =
-            Options { find_pitfalls: true, findings_only: true, ..self.args.simulation.options(&project.settings) };
+        let options = Options { findings_only: true, ..self.args.simulation.options(&project.settings) };
         let request =
             Request { path: Some(&target.path), loader: &self.loader, ..Request::new(&text, target.kind, &options) };
-        let policy =
-            Policy { settings: &project.settings, least: Severity::Warning, allow_unsafe: self.args.unsafe_fixes };
+        let policy = Policy { settings: &project.settings, allow_unsafe: self.args.unsafe_fixes };
 
-        let outcome = if self.args.fix {
-            policy.fix_all(&request)
-        } else {
-            policy.findings(&request).map(|findings| Fixed { text: text.clone(), applied: 0, findings })
-        };
-        let fixed = match outcome {
-            Ok(fixed) => fixed,
-            // Prose is full of fragments.
-            Err(Error::Syntax { .. }) if target.kind == FileKind::Markdown => return Ok(Checked::default()),
-            Err(error) => return Err(Failure::of_analysis(&target.name, &text, &error)),
-        };
-        if fixed.text != text {
-            save::replace(&target.path, &text, &fixed.text)
+        let failure = |error: Error| Failure::of_analysis(&target.name, &text, &error);
+        let fixer = Fixer::new(&request).map_err(failure)?;
+        let (fixer, applied) = if self.args.fix { policy.fix_all(fixer).map_err(failure)? } else { (fixer, 0) };
+        if applied > 0 {
+            save::replace(&target.path, &text, fixer.text())
                 .map_err(|error| Failure::new(format!("left {} as it is: {error}", target.name)))?;
         }
-        let findings = self.describe(&target.name, &Request { text: &fixed.text, ..request }, policy, fixed.findings);
-        Ok(Checked { findings, applied: fixed.applied })
+        Ok(Checked { findings: self.describe(&target.name, &fixer, policy).map_err(failure)?, applied })
     }
 
     fn project_of(&self, file: &Path) -> Project {
@@ -91,19 +80,21 @@ impl<'a> Checker<'a> {
         projects.entry(folder.to_owned()).or_insert_with(|| Project::nearest(folder)).clone()
     }
 
-    fn describe(&self, name: &str, request: &Request, policy: Policy, findings: Vec<Finding>) -> Vec<Reported> {
+    fn describe(&self, name: &str, fixer: &Fixer, policy: Policy) -> Result<Vec<Reported>, Error> {
+        let findings = policy.findings(fixer);
         if findings.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let source = Source::new(name, request.text);
-        let describe = |finding: Finding| {
-            let fixes = fixes(request, &finding).unwrap_or_default();
-            let allowed = fixes.iter().find(|fix| policy.allows(fix));
-            let help = allowed.or(fixes.first()).map(|fix| match fix.safe {
+        // Only an excerpt names a fix that this command would not apply.
+        let has_excerpts = self.args.format == Format::Text;
+        let fixes = fixer.best_fixes(&findings, policy.allow_unsafe || has_excerpts)?;
+        let source = Source::new(name, fixer.text());
+        let describe = |(finding, fix): (Finding, Option<Fix>)| {
+            let help = fix.as_ref().map(|fix| match fix.safe {
                 true => format!("{} (--fix)", fix.title),
                 false => format!("{} (--fix --unsafe-fixes)", fix.title),
             });
-            let excerpt = (self.args.format == Format::Text).then(|| {
+            let excerpt = has_excerpts.then(|| {
                 let title = level(finding.severity).primary_title(escape(&finding.message)).id(finding.rule);
                 source.render(title, finding.span, &finding.related, help.as_deref())
             });
@@ -114,11 +105,11 @@ impl<'a> Checker<'a> {
                 rule: finding.rule,
                 severity: finding.severity,
                 message: finding.message,
-                fixable: allowed.is_some(),
+                fixable: fix.is_some_and(|fix| policy.allows(&fix)),
                 excerpt: excerpt.unwrap_or_default(),
             }
         };
-        findings.into_iter().map(describe).collect()
+        Ok(findings.into_iter().zip(fixes).map(describe).collect())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The functions that may give a timer, or a wrapper of one, too long a delay.
 
+use rustc_hash::FxHashSet;
+
 use super::Source;
 use crate::bytecode::{Constant, Function, Op, Variable};
 use crate::machine::Value;
@@ -14,18 +16,18 @@ pub(super) fn suspects(source: Source, schedulers: &[u32]) -> Vec<u32> {
     let sets_timer =
         |index: &&u32| unit.function(**index).ops.iter().any(|&op| TIMERS.contains(&source.callee_name(op)));
     let wrappers = schedulers.iter().filter(sets_timer).flat_map(|&index| unit.lineage(index).take(2));
-    let mut names: Vec<&str> = wrappers.map(|index| unit.function(index).name.as_str()).collect();
+    let mut names: FxHashSet<&str> = wrappers.map(|index| unit.function(index).name.as_str()).collect();
     if names.is_empty() {
         return Vec::new();
     }
-    names.retain(|name| !name.is_empty());
+    names.remove("");
     names.extend(TIMERS);
     let overflows = |function: &Function, pc: u32| {
         let mut arguments = (0..2).filter_map(|index| function.argument(pc, index));
         arguments.any(|made| largest(source, function, made, DEEPEST_EXPRESSION) > Some(f64::from(i32::MAX)))
     };
     let is_suspect = |function: &Function| {
-        function.positions().any(|pc| names.contains(&source.callee_name(function.op(pc))) && overflows(function, pc))
+        function.positions().any(|pc| names.contains(source.callee_name(function.op(pc))) && overflows(function, pc))
     };
     source.functions().filter(|(_, function)| is_suspect(function)).map(|(index, _)| index).collect()
 }

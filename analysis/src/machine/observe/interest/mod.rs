@@ -6,11 +6,11 @@ mod delays;
 mod promises;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::promises::PromiseMakers;
 use super::errors::{assigns_constant, is_out_of_its_block};
-use super::loop_variables;
+use super::loop_variables::{self, functions_by_binding};
 use super::misuse::SCHEDULERS;
 use super::watch::passed_results;
 use crate::Request;
@@ -25,17 +25,22 @@ pub struct Interest {
 
 impl Interest {
     pub fn of(request: &Request, unit: &Unit) -> Self {
-        let source = Source { unit, text: request.text };
+        let named = functions_by_binding(unit);
+        let source = Source { unit, text: request.text, named: &named };
         let mut suspects: Vec<u32> = loop_variables::find(unit).iter().map(|each| each.function).collect();
         suspects.extend(source.misnaming());
         suspects.extend(source.scheduling());
         let makers = PromiseMakers::of(request, source);
         suspects.extend(makers.suspects());
         let is_program = source.is_program();
-        let mut functions = FixedBitSet::with_capacity(unit.functions.len());
-        let around = suspects.into_iter().chain(is_program.then_some(0)).flat_map(|index| unit.lineage(index));
-        functions.extend(around.map(|index| index as usize));
-        Self { functions, needs_imports: makers.uses_imported() }
+        let functions = FixedBitSet::with_capacity(unit.functions.len());
+        let mut interest = Self { functions, needs_imports: makers.uses_imported() };
+        suspects.into_iter().chain(is_program.then_some(0)).for_each(|index| interest.include(unit, index));
+        interest
+    }
+
+    pub fn include(&mut self, unit: &Unit, function: u32) {
+        self.functions.extend(unit.lineage(function).map(|index| index as usize));
     }
 }
 
@@ -43,6 +48,8 @@ impl Interest {
 struct Source<'a> {
     unit: &'a Unit,
     text: &'a str,
+    /// The functions that each binding names.
+    named: &'a FxHashMap<u32, Vec<u32>>,
 }
 
 impl<'a> Source<'a> {
@@ -100,9 +107,7 @@ impl<'a> Source<'a> {
     fn function_at(self, function: &Function, pc: u32) -> Option<&'a Function> {
         match (function.op(pc), function.read_at(pc)) {
             (Op::Closure(index), _) => Some(self.unit.function(index)),
-            (_, Some(Variable::Declared(binding))) => {
-                self.unit.functions.iter().find(|each| each.binding == Some(binding))
-            }
+            (_, Some(Variable::Declared(binding))) => Some(self.unit.function(self.named.get(&binding)?[0])),
             _ => None,
         }
     }
@@ -140,12 +145,15 @@ impl<'a> Source<'a> {
         let mut schedulers: Vec<u32> = sites.map(|site| site.function).collect();
         schedulers.sort_unstable();
         schedulers.dedup();
+        let prints = self.unit.sites.iter().filter(|site| site.prints && !site.on_error);
+        let mut printers: Vec<u32> = prints.map(|site| site.function).collect();
+        printers.sort_unstable();
         let mut suspects = delays::suspects(self, &schedulers);
         suspects.extend(schedulers.into_iter().filter(|&index| {
             let function = self.unit.function(index);
             let mut calls = function.positions().filter(|&pc| is_scheduler(self.callee_name(function.op(pc))));
             calls.any(|pc| self.calls_now(function, pc) || self.requeues(index, pc) || self.defers_throw(index, pc))
-                || self.may_race(index)
+                || self.may_race(index, &printers)
         }));
         suspects.extend(
             self.functions().filter(|(_, function)| self.has_throwing_callback_in_try(function)).map(|each| each.0),
@@ -190,10 +198,10 @@ impl<'a> Source<'a> {
         self.unit.family(index).any(|index| self.unit.function(index).ops.contains(&Op::Throw))
     }
 
-    fn may_race(self, index: u32) -> bool {
-        let family = self.unit.family(index);
-        let prints = self.unit.sites.iter().filter(|site| site.prints && !site.on_error);
-        prints.filter(|site| site.function != index && family.contains(&site.function)).nth(1).is_some()
+    /// Whether two prints lie in the function's callbacks. `printers` holds the function of each print, sorted.
+    fn may_race(self, index: u32, printers: &[u32]) -> bool {
+        let second = printers.get(printers.partition_point(|&printer| printer <= index) + 1);
+        second.is_some_and(|second| self.unit.family(index).contains(second))
     }
 }
 

@@ -8,7 +8,8 @@ use super::{Source, is_word, last_word};
 use crate::Request;
 use crate::bytecode::{Function, Op, Usage, Variable};
 use crate::machine::observe::misuse::starts_work;
-use crate::machine::observe::watch::{attaches_handler, drops_result, has_async_predicate, leaves_try, result_uses};
+use crate::machine::observe::result_uses;
+use crate::machine::observe::watch::{attaches_handler, drops_result, has_async_predicate, leaves_try};
 
 const BUILT_IN: [&str; 5] = ["Promise", "then", "catch", "finally", "fetch"];
 const FILE_SYSTEM: [&str; 8] = ["readFile", "writeFile", "readdir", "stat", "access", "mkdir", "rm", "unlink"];
@@ -72,17 +73,18 @@ impl<'a> PromiseMakers<'a> {
 
     pub fn suspects(&self) -> Vec<u32> {
         let mut suspects = Vec::new();
+        let mut droppers = FxHashSet::default();
         for (index, function) in self.source.functions().filter(|_| !self.names.is_empty()) {
             if function.positions().any(|pc| self.drops_promises(function, pc)) {
-                // The code that runs too early may be a caller's.
-                let calls_it =
-                    |caller: &Function| caller.captures.iter().any(|each| Some(each.binding) == function.binding);
-                suspects.extend(self.source.functions().filter(|(_, caller)| calls_it(caller)).map(|each| each.0));
+                droppers.extend(function.binding);
                 suspects.push(index);
             } else if self.mishandles(index, function) || self.spins(function) {
                 suspects.push(index);
             }
         }
+        // The code that runs too early may be a caller's.
+        let calls_dropper = |caller: &Function| caller.captures.iter().any(|each| droppers.contains(&each.binding));
+        suspects.extend(self.source.functions().filter(|(_, caller)| calls_dropper(caller)).map(|each| each.0));
         suspects
     }
 
@@ -114,7 +116,7 @@ impl<'a> PromiseMakers<'a> {
             may_be_misused |= is_used_at_once(pc);
         }
         may_be_misused
-            && result_uses(self.source.unit, index).iter().any(|each| self.makes_promise(function.op(each.call)))
+            && result_uses::find(self.source.unit, index).iter().any(|each| self.makes_promise(function.op(each.call)))
     }
 
     /// An executor that is async, ignores its `resolve`, or has a callback that throws.
