@@ -1,6 +1,6 @@
 //! Limits on a timeline's work. They count steps and bytes, not time, so that answers repeat.
 
-use super::{Abort, Completion, Halt, Object, Vm};
+use super::{Abort, Completion, Halt, Key, Object, Property, Vm};
 use crate::Options;
 use crate::trace::{Stop, StopReason};
 
@@ -8,6 +8,7 @@ use crate::trace::{Stop, StopReason};
 const CHECK_INTERVAL: i64 = 20_000;
 /// With a share of what it points to.
 pub(super) const OBJECT_BYTES: i64 = size_of::<Object>() as i64 + 32;
+pub(super) const PROPERTY_BYTES: i64 = size_of::<(Key, Property)>() as i64;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Budget {

@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use super::call::Tail;
 use super::enter::DEEPEST_CALL;
-use super::{
-    Abort, Capability, Completion, Continuation, Frame, Handlers, Kind, ObjId, Outcome, Types, Value, Vm, name,
-};
+use super::{Abort, Capability, Completion, Continuation, Frame, Handlers, Kind, ObjId, Outcome, Value, Vm, name};
 use crate::Host;
 use crate::builtins::id;
 use crate::bytecode::{ErrorKind, FunctionKind, ResumeMode};
@@ -292,10 +290,5 @@ impl Vm<'_> {
         }
         self.coroutine_mut(generator).status = Status::Done;
         Ok(())
-    }
-
-    /// Whether a constructor's result could replace the object under construction.
-    pub fn may_be_object(&self, value: Value) -> bool {
-        self.types_of(value).intersects(Types::OBJECT | Types::FUNCTION)
     }
 }

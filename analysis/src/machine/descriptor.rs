@@ -1,5 +1,6 @@
 //! Defining properties and reflecting on them.
 
+use super::budget::PROPERTY_BYTES;
 use super::{Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Property, Slot, Value, Vm, name, to_int32};
 use crate::builtins::{id, proxy};
 use crate::bytecode::ErrorKind;
@@ -139,7 +140,7 @@ impl Vm<'_> {
         let current = self.stored_property(id, key)?;
         match current {
             None if flags.contains(Flags::NOT_EXTENSIBLE) && !self.is_private(key) => return Ok(false),
-            None => self.reserve(32)?,
+            None => self.reserve(PROPERTY_BYTES as usize)?,
             Some(current) if !self.may_redefine(current, descriptor)? => return Ok(false),
             Some(Property { slot: Slot::Cell(cell), .. }) => {
                 return descriptor.value.map_or(Ok(()), |value| self.write_cell(cell, value)).map(|()| true);

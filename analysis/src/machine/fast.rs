@@ -4,7 +4,7 @@
 
 use std::iter::once_with;
 
-use super::budget::OBJECT_BYTES;
+use super::budget::{OBJECT_BYTES, PROPERTY_BYTES};
 use super::enter::DEEPEST_CALL;
 use super::iteration::IteratorRecord;
 use super::operator::on_numbers;
@@ -209,7 +209,7 @@ fn run_frame(frame: &mut Frame, stack: &mut Vec<Value>, heap: &mut Heap, tank: &
             Quick::InitProp(key) => {
                 let object = or_slow!(stack[top - 1].as_object().filter(|&id| is_plain(heap, id)));
                 heap.get_mut(object).properties.insert(key, Property::data(copy(&stack[top]), Attributes::all()));
-                *bytes -= 32;
+                *bytes -= PROPERTY_BYTES;
                 stack.truncate(top);
             }
             Quick::GetElem => {

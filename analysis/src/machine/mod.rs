@@ -37,6 +37,7 @@ mod value;
 use std::rc::Rc;
 
 pub use budget::Budget;
+use budget::PROPERTY_BYTES;
 pub use call::Call;
 pub use choice::{Answers, Pause, Segment};
 pub use code::{Code, CodeId, Program};
@@ -206,7 +207,7 @@ impl<'a> Vm<'a> {
     }
 
     pub fn put_with(&mut self, object: ObjId, key: Key, value: Value, attributes: Attributes) {
-        self.budget.bytes -= 32;
+        self.budget.bytes -= PROPERTY_BYTES;
         self.object_mut(object).properties.insert(key, Property::data(value, attributes));
     }
 

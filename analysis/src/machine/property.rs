@@ -202,7 +202,8 @@ impl Vm<'_> {
             return self.set_on_vague(receiver, key, value).map(|()| true);
         }
         if receiver == id::GLOBAL && !self.set_window_handler(key, value)? && self.surroundings.shares_globals {
-            self.publish(value)?;
+            // Other scripts can find it, though not before this one's turn is over.
+            self.state.event_loop.published.extend(value.as_object());
         }
         let existing = match self.object(receiver).kind {
             Kind::Proxy { .. } => self.own_property(receiver, key)?,

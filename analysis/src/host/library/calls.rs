@@ -51,7 +51,7 @@ pub fn hand_over(vm: &mut Vm, used: &Use, calls: &Calls, name: Option<&str>) -> 
     args.iter().try_for_each(|&arg| vm.escape(arg, &rest))?;
     vm.state.event_loop.used_unseen_code = true;
     vm.state.knowledge.failure_covered = None;
-    Ok(vm.described(Unknown { types: Types::ANY, origin: Origin::Fresh, member: None, ..used.callee }))
+    Ok(vm.result_of(used.callee, Types::ANY))
 }
 
 fn has_callback(vm: &Vm, used: &Use) -> bool {
@@ -70,7 +70,7 @@ pub fn call_later(vm: &mut Vm, used: &Use, calls: &Calls) -> Modelled {
 
 /// Sends to the other end, where `emit` would otherwise call this end's listeners.
 pub fn send(vm: &mut Vm, used: &Use) -> Modelled {
-    vm.call_unseen(used.callee, used.call, None).map(Some)
+    vm.call_unseen(used.callee, used.call).map(Some)
 }
 
 pub fn work_in_pool(vm: &mut Vm, used: &Use) -> Modelled {

@@ -16,14 +16,6 @@ impl Vm<'_> {
         self.escape(value, &Delivery::untracked())
     }
 
-    /// Other scripts can find the value, though not before this one's turn is over.
-    pub fn publish(&mut self, value: Value) -> Completion<()> {
-        if let Value::Object(id) = value {
-            self.state.event_loop.published.push(id);
-        }
-        Ok(())
-    }
-
     /// Unseen code receives a value.
     pub fn escape(&mut self, value: Value, delivery: &Delivery) -> Completion<()> {
         match value {

@@ -11,7 +11,7 @@ use super::reach::Reach;
 use crate::Queue;
 use crate::bytecode::Op;
 use crate::machine::{CodeId, Completion, Kind, ObjId, StrId, Value, Vm};
-use crate::trace::{Event, UnitOrigin};
+use crate::trace::{Event, SiteRef, UnitOrigin};
 
 /// When unseen code can call a function that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,12 +57,14 @@ pub struct Delivery {
     pub name: Option<String>,
     /// The name to use if the function has none.
     pub fallback_name: Option<String>,
+    /// The call that received it, which names it if nothing else does.
+    pub site: Option<SiteRef>,
 }
 
 impl Delivery {
     const fn new(timing: Timing, inline: bool) -> Self {
         let (queue, order) = (Queue::Task, Order::Free);
-        Self { timing, queue, once: false, optional: false, order, inline, name: None, fallback_name: None }
+        Self { timing, queue, once: false, optional: false, order, inline, name: None, fallback_name: None, site: None }
     }
 
     pub const fn later() -> Self {
@@ -83,10 +85,7 @@ impl Delivery {
 
     /// To the call that is running.
     pub fn unmodelled(vm: &Vm) -> Self {
-        let callee = vm.user_site().map(|site| vm.program.source(site.unit, vm.program.site(site).callee));
-        let last_name = callee.and_then(|text| text.rsplit([')', ' ', '\n']).next()).map(|text| text.trim_matches('.'));
-        let fallback_name = last_name.filter(|name| !name.is_empty()).map(|name| format!("{name} callback"));
-        Self { fallback_name, ..Self::new(Timing::Any, true) }
+        Self { site: vm.user_site(), ..Self::new(Timing::Any, true) }
     }
 }
 

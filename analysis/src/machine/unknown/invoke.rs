@@ -32,13 +32,13 @@ impl Vm<'_> {
         if callee.types.contains(Types::HARMLESS) && !given_objects {
             return Ok(self.unknown(Types::ANY | Types::NOT_THENABLE));
         }
-        self.call_unseen(callee, call, None)
+        self.call_unseen(callee, call)
     }
 
-    /// An unseen call. `delivery` says when it calls the functions that it is given, if a model knows.
-    pub fn call_unseen(&mut self, callee: Unknown, call: &Call, delivery: Option<Delivery>) -> Completion {
+    /// A call of unseen code that no model knows.
+    pub fn call_unseen(&mut self, callee: Unknown, call: &Call) -> Completion {
         self.risk_failure()?;
-        let delivery = delivery.unwrap_or_else(|| Delivery::unmodelled(self));
+        let delivery = Delivery::unmodelled(self);
         let events = self.segment.events.len();
         self.lose_track(call.this)?;
         for &arg in &call.args {
@@ -50,7 +50,12 @@ impl Vm<'_> {
         if self.segment.events.len() != events {
             self.state.knowledge.failure_covered = None;
         }
-        Ok(self.described(Unknown { types: Types::ANY, origin: Origin::Fresh, member: None, ..callee }))
+        Ok(self.result_of(callee, Types::ANY))
+    }
+
+    /// What unseen code returns belongs to the same library.
+    pub fn result_of(&mut self, callee: Unknown, types: Types) -> Value {
+        self.described(Unknown { types, origin: Origin::Fresh, member: None, ..callee })
     }
 
     pub(in crate::machine) fn construct_unknown(&mut self, id: UnknownId, call: &Call) -> Completion {
@@ -58,11 +63,10 @@ impl Vm<'_> {
         let callee = *self.unknowns.get(id);
         let call = Call { this: Value::Undefined, args: call.args.clone(), ..*call };
         if library::call_model(self, callee, &call)?.is_none() {
-            self.call_unseen(callee, &call, None)?;
+            self.call_unseen(callee, &call)?;
         }
         if call.new_target.is_none() {
-            let types = Types::OBJECT | Types::FUNCTION;
-            return Ok(self.described(Unknown { types, origin: Origin::Fresh, member: None, ..callee }));
+            return Ok(self.result_of(callee, Types::OBJECT | Types::FUNCTION));
         }
         // `super(…)` into an unseen class, which then holds the instance.
         let proto = self.prototype_for(call.new_target, id::OBJECT_PROTO)?;

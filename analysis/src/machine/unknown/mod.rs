@@ -192,6 +192,10 @@ impl Vm<'_> {
         }
     }
 
+    pub fn may_be_object(&self, value: Value) -> bool {
+        self.types_of(value).intersects(Types::OBJECT | Types::FUNCTION)
+    }
+
     pub fn operand(&mut self, value: Value) -> Operand {
         match value {
             Value::Unknown(id) => Operand::Unknown(id),

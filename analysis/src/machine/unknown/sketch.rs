@@ -71,6 +71,6 @@ impl Vm<'_> {
     pub(in crate::machine) fn skip_call(&mut self, call: &Call) -> Completion {
         self.expose(call.callee)?;
         let callee = Unknown { types: Types::FUNCTION, origin: Origin::Fresh, library: None, member: None };
-        self.call_unseen(callee, call, None)
+        self.call_unseen(callee, call)
     }
 }
