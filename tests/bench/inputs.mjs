@@ -28,11 +28,10 @@ export function handlers(lines) {
   return `const db = require("db");\nconst app = require("express")();\n${times(lines / 10, route)}\n`;
 }
 
-export const varInLoop = (count) =>
-  times(
-    count,
-    (index) => `for (var i${index} = 0; i${index} < 3; i${index}++) setTimeout(() => console.log(i${index}), 10);`,
-  );
+export const varInLoop = "for (var i = 0; i < 3; i++) setTimeout(() => console.log(i), 10);";
+
+/** Functions with one fixable pitfall each. */
+export const pitfalls = (count) => times(count, (index) => `exports.poll${index} = () => {\n  ${varInLoop}\n};`);
 
 /** Each prints one number, which all engines must agree on. */
 export const workloads = {

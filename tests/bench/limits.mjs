@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startLooplens } from "./client.mjs";
-import { growing, handlers, kinds, oversized, runaways, snippet, varInLoop } from "./inputs.mjs";
+import { growing, handlers, kinds, oversized, pitfalls, runaways, snippet, varInLoop } from "./inputs.mjs";
 import { figure, footprint, looplens, median, milliseconds, race, run, scratch, table, write } from "./tools.mjs";
 
 const order = (file, ...options) => [looplens, "order", "--json", ...options, file];
@@ -16,7 +16,7 @@ async function features() {
     ["small", snippet],
     ["large", handlers(5000)],
   ]) {
-    const text = `${varInLoop(1).replace("console.log", "Number")}\n${code}`;
+    const text = `${varInLoop.replace("console.log", "Number")}\n${code}`;
     const uri = client.open(`${size}.js`, text);
     const [diagnostic] = await client.diagnostics(uri);
     const lines = text.split("\n");
@@ -59,13 +59,13 @@ async function openFiles(count) {
 }
 
 async function checkFindings(count) {
-  const measured = await footprint([looplens, "check", "--format", "json", write("found.js", varInLoop(count))], [1]);
+  const measured = await footprint([looplens, "check", "--format", "json", write("found.js", pitfalls(count))], [1]);
   assert.equal(JSON.parse(measured.result.stdout).filter(({ fixable }) => fixable).length, count);
   return measured;
 }
 
 async function fixFindings(count) {
-  const measured = await footprint([looplens, "check", "--fix", write("found.js", varInLoop(count))]);
+  const measured = await footprint([looplens, "check", "--fix", write("found.js", pitfalls(count))]);
   assert.match(measured.result.stderr, new RegExp(`applied ${count} fixes`));
   return measured;
 }
@@ -78,8 +78,8 @@ async function growth() {
     ["Prints", 1000, ordering(growing.prints)],
     ["Timers", 1000, ordering(growing.timers)],
     ["Handlers", 500, ordering(growing.handlers)],
-    ["Findings, for `check`", 100, checkFindings],
-    ["Findings, for `check --fix`", 100, fixFindings],
+    ["Findings, for `check`", 50, checkFindings],
+    ["Findings, for `check --fix`", 50, fixFindings],
     ["Open files", 20, openFiles],
   ]) {
     const [small, large] = [[], []];
