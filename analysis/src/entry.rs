@@ -103,7 +103,10 @@ fn simulate_with(
     widen: &Widen,
     on_timeline: &mut OnTimeline,
 ) -> Result<(Vec<Simulation>, Vec<PathBuf>), Error> {
-    let (mut simulations, mut imports) = (Vec::new(), Vec::new());
+    if request.path.is_some_and(FileKind::is_declarations) {
+        return Ok(Default::default());
+    }
+    let (mut simulations, mut shared) = (Vec::new(), explore::Shared::default());
     let is_markdown = request.kind == FileKind::Markdown;
     for program in source::programs(request.text, request.kind)? {
         if is_markdown && request.options.focus.is_some_and(|focus| !focus.touches(program.span)) {
@@ -120,7 +123,7 @@ fn simulate_with(
             interest
         };
         let interests = request.options.findings_only.then(|| loaded.units.iter().map(interest).collect());
-        simulations.extend(explore::simulate(request, loaded, interests, &mut imports, on_timeline)?);
+        simulations.extend(explore::simulate(request, loaded, interests, &mut shared, on_timeline)?);
     }
-    Ok((simulations, imports))
+    Ok((simulations, shared.imports))
 }

@@ -1,14 +1,20 @@
 //! The language and its containers, through `analyze`. Node 24 printed what each `check` expects; TypeScript and JSX
 //! went through `tsc` first.
 
-use looplens_analysis::{FileKind, Options, Request, STACK_SIZE, analyze};
+use std::path::Path;
+
+use looplens_analysis::{Error, FileKind, Options, Report, Request, STACK_SIZE, analyze};
+
+fn report(kind: FileKind, path: Option<&str>, text: &str) -> Result<Report, Error> {
+    let work = || analyze(&Request { path: path.map(Path::new), ..Request::new(text, kind, &Options::default()) });
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap().join().unwrap()
+    })
+}
 
 /// Each timeline's prints, joined by ` | `.
 fn outputs(kind: FileKind, text: &str) -> Vec<String> {
-    let work = || analyze(&Request::new(text, kind, &Options::default())).unwrap();
-    let report = std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap().join().unwrap()
-    });
+    let report = report(kind, None, text).unwrap();
     let outputs = report.timelines.iter().map(|timeline| {
         assert_eq!((&timeline.reason, &timeline.ending), (&None, &None));
         assert!(timeline.prints.iter().all(|print| !print.maybe && print.first == print.last));
@@ -40,6 +46,22 @@ fn a_component_runs_its_script() {
 fn fences_run_apart() {
     let page = "```js\nconst n = 1; console.log(n)\n```\n\n> ```ts\n> const n: number = 2;\n> console.log(n)\n> ```\n";
     assert_eq!(outputs(FileKind::Markdown, page), ["1", "2"]);
+}
+
+#[test]
+fn fences_share_one_budget() {
+    let costly =
+        "```js\nconst text = 'a'.repeat(1e6); for (const _ of 'four') text.includes('b'); console.log(1)\n```\n";
+    let timelines = report(FileKind::Markdown, None, &costly.repeat(200)).unwrap().timelines;
+    assert_eq!(timelines.len(), 200);
+    assert!(timelines[0].complete && !timelines[199].complete);
+}
+
+#[test]
+fn a_declaration_file_has_nothing_to_run() {
+    let text = "export const limit: number;";
+    assert!(matches!(report(FileKind::Ts, Some("limit.ts"), text), Err(Error::Syntax { .. })));
+    assert!(report(FileKind::Ts, Some("limit.d.ts"), text).unwrap().timelines[0].prints.is_empty());
 }
 
 #[test]
@@ -225,6 +247,19 @@ fn functions_take_names_from_their_place() {
         log([a, b, o.c, o[1], d, o.e, K.f, K.g].map(f => f.name).join());
         "#,
         "a,b,c,1,d,,f,#g",
+    );
+}
+
+#[test]
+fn the_text_of_a_method_leaves_out_static() {
+    check(
+        FileKind::Js,
+        r#"
+        class A { static a() {} static /* b */ // c
+            async b() {} static*c() {} static static() {} static () {} statics() {} }
+        for (const method of [A.a, A.b, A.c, A.static, new A().static, new A().statics]) log(`${method}`);
+        "#,
+        "a() {} | async b() {} | *c() {} | static() {} | static () {} | statics() {}",
     );
 }
 

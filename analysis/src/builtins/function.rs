@@ -6,6 +6,7 @@ use super::{Member, Native, Table, id};
 use crate::FileKind;
 use crate::bytecode::FunctionKind;
 use crate::machine::{Abort, Attributes, Bound, Call, Completion, Continuation, Kind, ObjId, Types, Value, Vm, name};
+use crate::source::without_static;
 use crate::trace::UnitOrigin;
 
 /// A function made from text is unseen code.
@@ -105,7 +106,7 @@ fn to_string(vm: &mut Vm, call: &Call) -> Completion {
             if *vm.program.origin(closure.code) == UnitOrigin::Own && is_run_as_written(vm) =>
         {
             let unit = vm.program.locate(closure.code).unit;
-            vm.program.source(unit, vm.program.function(closure.code).span).to_owned()
+            without_static(vm.program.source(unit, vm.program.function(closure.code).span)).to_owned()
         }
         _ => return Err(Abort::Unknown),
     };

@@ -19,13 +19,21 @@ use crate::{Error, Request};
 /// Told of each timeline once it has been explored, with its starting state and its function.
 pub type OnTimeline<'a> = dyn FnMut(&mut Vm, &State, Option<FunctionRef>, &Graph) + 'a;
 
-/// `imports` gains the files that the program reads. `interests`, one for each unit, limits what is simulated, and the
-/// result is `None` where they leave nothing.
+/// What the programs of one file have in common.
+#[derive(Default)]
+pub struct Shared {
+    /// The files that they have read.
+    pub imports: Vec<PathBuf>,
+    text: Option<Arc<str>>,
+    steps_spent: i64,
+}
+
+/// `interests`, one for each unit, limits what is simulated, and the result is `None` where they leave nothing.
 pub fn simulate(
     request: &Request,
     mut loaded: Loaded,
     interests: Option<Vec<Interest>>,
-    imports: &mut Vec<PathBuf>,
+    Shared { imports, text, steps_spent }: &mut Shared,
     on_timeline: &mut OnTimeline,
 ) -> Result<Option<Simulation>, Error> {
     if let Some(interests) = &interests {
@@ -36,11 +44,12 @@ pub fn simulate(
         loaded.surroundings.shares_globals = true;
         loaded.surroundings.leave_imports_unseen = !interests.iter().any(|interest| interest.needs_imports);
     }
-    let text = &request.text.into();
+    let text = text.get_or_insert_with(|| request.text.into());
     let (mut vm, top_level) = loop {
         let mut vm = machine_at_start(request, text, &loaded);
+        vm.steps_spent = *steps_spent;
         let start = vm.state.clone();
-        let explored = search::explore(&mut vm, &start, Budget::for_top_level(request.options))?;
+        let explored = search::explore(&mut vm, &start, Budget::for_top_level(request.options, *steps_spent))?;
         imports.extend_from_slice(vm.imported_files());
         if !explored.complete && vm.handovers.ran_tests_whole {
             loaded.surroundings.leave_tests_unordered = true;
@@ -57,6 +66,8 @@ pub fn simulate(
         entry_points::explore_functions(&mut vm, top_level, interests.as_deref(), on_timeline)?;
     let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
     imports.extend_from_slice(vm.imported_files());
+    vm.set_budget(Budget::default());
+    *steps_spent = vm.steps_spent;
     imports.sort();
     imports.dedup();
     Ok(Some(Simulation {

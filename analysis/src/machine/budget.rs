@@ -31,12 +31,14 @@ impl Budget {
     }
 
     /// Pitfalls show early in a run, if at all, so a search for them alone gives up sooner on a thicket of forks.
-    pub fn for_top_level(options: &Options) -> Self {
+    /// A fence takes at most half of the steps that earlier ones have left, so that some remain for later ones.
+    pub fn for_top_level(options: &Options, steps_spent: i64) -> Self {
         let segments = Self::TOP_LEVEL.segments / if options.findings_only { 12 } else { 1 };
-        Self { segments, ..Self::TOP_LEVEL }.times(options.budget)
+        let whole = Self { segments, ..Self::TOP_LEVEL }.times(options.budget);
+        Self { steps: whole.steps.min((Self::for_program(options) - steps_spent) / 2), ..whole }
     }
 
-    /// The steps that all the timelines of one program may cost together.
+    /// The steps that all the timelines of one file may cost together.
     pub fn for_program(options: &Options) -> i64 {
         i64::from(options.budget) * if options.findings_only { 8_000_000 } else { 40_000_000 }
     }

@@ -29,7 +29,7 @@ use self::ignore::Ignores;
 use self::syntax::Syntax;
 use crate::span_index::SpanIndex;
 use crate::trace::Simulation;
-use crate::{FileKind, Finding, LineIndex, Request, RuleInfo, Span};
+use crate::{Finding, LineIndex, Request, RuleInfo, Span};
 
 struct Rule {
     info: RuleInfo,
@@ -94,7 +94,7 @@ pub(crate) fn findings(request: &Request, simulations: &[Simulation]) -> Vec<Fin
 }
 
 fn unsilenced(request: &Request, mut findings: Vec<Finding>) -> Vec<Finding> {
-    if findings.is_empty() || request.path.is_some_and(FileKind::is_declarations) {
+    if findings.is_empty() {
         return Vec::new();
     }
     let ignores = Ignores::new(request.text);

@@ -6,6 +6,7 @@ mod html;
 mod limits;
 mod line_index;
 mod markdown;
+mod method_text;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub(crate) use erasure::{has_value, is_module_syntax};
 pub(crate) use limits::MAX_REWORK;
 pub use limits::{MAX_FILE_SIZE, STACK_SIZE};
 pub use line_index::LineIndex;
+pub(crate) use method_text::without_static;
 pub(crate) use parse::span_of;
 pub use parse::{Parsed, parse};
 
