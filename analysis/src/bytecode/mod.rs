@@ -27,6 +27,8 @@ pub struct Unit {
     pub specifiers: Vec<Atom>,
     /// Has a `catch` or `finally`, or names `.catch`, `.finally`, `.allSettled`, `.any` or a two-argument `.then`.
     pub handles_errors: bool,
+    /// Its top level has a `let`, `const` or `class` named after one of CommonJS's five parameters.
+    pub redeclares_wrapper: bool,
     /// A syntax error that only scope analysis finds, such as a name declared twice. The unit must not run.
     pub early_error: Option<Error>,
     pub seams: Seams,

@@ -1,6 +1,7 @@
 //! Calls, member reads and the optional chains that they form.
 
 use swc_atoms::Atom;
+use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::Lowerer;
@@ -10,7 +11,7 @@ use super::expression::Use;
 use super::function::Naming;
 use super::syntax::{as_member, as_string, bare, is_literal, member_name};
 use super::variable::Implicit;
-use crate::bytecode::{ErrorKind, Mention, Op, SiteIndex, Usage};
+use crate::bytecode::{ErrorKind, FunctionKind, Mention, Op, SiteIndex, Usage};
 use crate::source::span_of;
 
 /// Where an optional chain goes when it stops short.
@@ -84,8 +85,7 @@ impl Lowerer {
             self.expect_arguments_from(&member.obj, &index.expr);
         }
         match &*member.obj {
-            // `arguments.length` says nothing of the parameters.
-            Expr::Ident(name) if member.prop.is_ident_with("length") => self.load_name(&name.sym, using.usage()),
+            Expr::Ident(name) if member.prop.is_ident_with("length") => self.load_opaque_name(&name.sym, using.usage()),
             object => self.chain_value(object, using, chain),
         }
         if optional {
@@ -161,7 +161,7 @@ impl Lowerer {
         self.emit(op);
     }
 
-    fn call_site(&mut self, callee: &impl swc_common::Spanned, arguments: &[ExprOrSpread]) -> SiteIndex {
+    fn call_site(&mut self, callee: &impl Spanned, arguments: &[ExprOrSpread]) -> SiteIndex {
         let site = self.site(span_of(callee));
         self.unit.sites[site as usize].literal_arguments =
             arguments.iter().all(|argument| argument.spread.is_none() && is_literal(&argument.expr));
@@ -175,13 +175,7 @@ impl Lowerer {
             Expr::Ident(name) if name.sym == "eval" && !optional && self.scopes.meaning(&name.sym).is_none() => {
                 self.unsupported("eval");
             }
-            _ if first.as_ident().is_some_and(|name| self.is_arguments_object(&name.sym)) => {
-                match (borrowed_method(callee), arguments.get(1)) {
-                    (Some("slice"), Some(start)) => self.expect_arguments_from(first, &start.expr),
-                    _ => self.note_arguments_elements(writes_first_argument(callee)),
-                }
-            }
-            _ => {}
+            _ => self.expect_sliced_arguments(callee, arguments),
         }
     }
 
@@ -227,7 +221,7 @@ impl Lowerer {
     }
 
     /// `constructor new_target → object`
-    fn finish_construct(&mut self, callee: &impl swc_common::Spanned, arguments: &[ExprOrSpread]) {
+    fn finish_construct(&mut self, callee: &impl Spanned, arguments: &[ExprOrSpread]) {
         let site = self.call_site(callee, arguments);
         let op = match self.arguments(arguments, Use::Escape, None) {
             Some(argc) => Op::New { argc, site },
@@ -237,6 +231,9 @@ impl Lowerer {
     }
 
     fn super_call(&mut self, call: &CallExpr) {
+        if self.frames[self.this_depth()].function.kind != FunctionKind::DerivedConstructor {
+            self.reject("'super' keyword unexpected here".into(), span_of(&call.callee));
+        }
         self.load_implicit(Implicit::Callee, Usage::READ);
         self.emit(Op::SuperConstructor);
         self.load_implicit(Implicit::NewTarget, Usage::READ);
@@ -332,19 +329,4 @@ fn is_reading_method(name: &Atom) -> bool {
         "with",
     ];
     NAMES.binary_search(&name.as_str()).is_ok()
-}
-
-/// The `slice` of `[].slice.call`.
-fn borrowed_method(callee: &Expr) -> Option<&str> {
-    let member = as_member(callee).filter(|it| it.prop.is_ident_with("call") || it.prop.is_ident_with("apply"))?;
-    as_member(&member.obj).and_then(member_name).map(Atom::as_str)
-}
-
-fn writes_first_argument(callee: &Expr) -> bool {
-    let method = as_member(callee).and_then(member_name).map(Atom::as_str);
-    matches!(method, Some("defineProperty" | "defineProperties" | "assign" | "set"))
-        || matches!(
-            borrowed_method(callee),
-            Some("shift" | "unshift" | "splice" | "reverse" | "sort" | "fill" | "copyWithin")
-        )
 }

@@ -1,7 +1,7 @@
 //! Classes.
 
 use swc_atoms::{Atom, atom};
-use swc_common::Spanned;
+use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use super::expression::Use;
@@ -30,8 +30,8 @@ enum Step<'a> {
 
 #[derive(Default)]
 struct Initializers<'a> {
-    instance: Vec<(swc_common::Span, Step<'a>)>,
-    class: Vec<(swc_common::Span, Step<'a>)>,
+    instance: Vec<(Span, Step<'a>)>,
+    class: Vec<(Span, Step<'a>)>,
 }
 
 impl<'a> Initializers<'a> {
@@ -295,7 +295,7 @@ impl Lowerer {
     }
 
     /// `→ closure`
-    fn initializer(&mut self, mut steps: Vec<(swc_common::Span, Step)>, owner: Option<&Atom>) {
+    fn initializer(&mut self, mut steps: Vec<(Span, Step)>, owner: Option<&Atom>) {
         let extent = steps.iter().map(|(span, _)| *span).reduce(|all, next| all.with_hi(next.hi));
         let outer_span = std::mem::replace(&mut self.span, span_of(&extent.unwrap_or_default()));
         steps.sort_by_key(|(_, step)| !matches!(step, Step::PrivateMethod { .. }));

@@ -3,7 +3,7 @@
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
-use super::syntax::{as_call, as_member, bare, key_name, member_name};
+use super::syntax::{as_call, as_member, bare, forwarded, key_name, member_name};
 use super::{BindingId, Lowerer};
 use crate::bytecode::{Op, SiteIndex, Usage};
 
@@ -11,6 +11,13 @@ use crate::bytecode::{Op, SiteIndex, Usage};
 pub(super) enum ConsoleAlias {
     Console,
     PrintingMethod,
+}
+
+/// How an expression reaches the console.
+#[derive(Clone, Copy)]
+enum Route {
+    Direct,
+    Alias(BindingId),
 }
 
 fn is_printing_method(name: &Atom) -> bool {
@@ -80,8 +87,7 @@ impl Lowerer {
 
     /// Returns whether the call prints.
     pub(super) fn mark_printing_call(&mut self, site: SiteIndex, callee: &Expr) -> bool {
-        let forwarded = as_member(callee).filter(|it| it.prop.is_ident_with("call") || it.prop.is_ident_with("apply"));
-        let route = self.printer(forwarded.map_or(callee, |member| &member.obj));
+        let route = self.printer(forwarded(callee).unwrap_or(callee));
         route.inspect(|&route| self.mark_print(site, route)).is_some()
     }
 
@@ -112,10 +118,4 @@ impl Lowerer {
             }
         }
     }
-}
-
-#[derive(Clone, Copy)]
-enum Route {
-    Direct,
-    Alias(BindingId),
 }

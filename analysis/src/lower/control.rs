@@ -1,5 +1,7 @@
 //! Leaving statements early: `break`, `continue`, `return`, and the clean-up that they and errors pass through.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use swc_atoms::Atom;
@@ -8,7 +10,7 @@ use swc_ecma_ast::{BlockStmt, CatchClause, Ident, TryStmt};
 use super::Lowerer;
 use super::emit::Label;
 use super::pattern::Binder;
-use super::syntax::bound_names;
+use super::syntax::{bound_names, declarations, declared_names, is_var};
 use crate::bytecode::{BinaryOp, BindingKind, Handler, HandlerKind, Mention, Op, Slot};
 use crate::source::span_of;
 
@@ -120,7 +122,7 @@ impl Lowerer {
     }
 
     /// Lowers a region that needs cleaning up, and returns its ways out.
-    fn guarded(&mut self, lower: impl FnOnce(&mut Self)) -> (std::ops::Range<u32>, Cleanup) {
+    fn guarded(&mut self, lower: impl FnOnce(&mut Self)) -> (Range<u32>, Cleanup) {
         let start = self.position();
         self.frame().cleanups.push(Cleanup::default());
         lower(self);
@@ -128,7 +130,7 @@ impl Lowerer {
     }
 
     /// Starts the code that receives what `covers` throws.
-    pub(super) fn start_handler(&mut self, covers: std::ops::Range<u32>, kind: HandlerKind) {
+    pub(super) fn start_handler(&mut self, covers: Range<u32>, kind: HandlerKind) {
         let (target, span) = (self.position(), self.span);
         let frame = self.frame();
         frame.function.handlers.push(Handler { covers, target, kind, span });
@@ -214,6 +216,13 @@ impl Lowerer {
                     this.bind_value(pattern, Binder::Declaration);
                 }),
                 None => this.emit(Op::Pop),
+            }
+            for declaration in declarations(&clause.body.stmts).filter(|declaration| !is_var(declaration)) {
+                declared_names(declaration, &mut |name| {
+                    if this.scopes.own(&name.sym).is_some() {
+                        this.reject_redeclaration(name);
+                    }
+                });
             }
             this.block(&clause.body.stmts);
         });

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 use swc_common::Spanned;
 
+use super::arguments::ArgumentsUse;
 use super::control::{Cleanup, JumpTarget};
-use super::variable::{ArgumentsUse, Implicit};
+use super::variable::Implicit;
 use super::{BindingId, Lowerer};
 use crate::Span;
 use crate::bytecode::{Const, Constant, ErrorKind, Function, Op, Site, SiteIndex, Slot, Target};

@@ -53,12 +53,7 @@ impl Lowerer {
     pub(super) fn expression(&mut self, expr: &Expr, using: Use) {
         let expr = bare(expr);
         self.at(expr, |this| match expr {
-            Expr::Ident(name) => {
-                if this.is_arguments_object(&name.sym) {
-                    this.note_arguments_elements(using == Use::Mutate);
-                }
-                this.load_name(&name.sym, using.usage());
-            }
+            Expr::Ident(name) => this.load_name(&name.sym, using.usage()),
             Expr::This(_) => this.load_implicit(Implicit::This, using.usage()),
             Expr::Lit(literal) => this.literal(literal),
             Expr::Array(array) => this.array(array.elems.iter().map(Option::as_ref)),

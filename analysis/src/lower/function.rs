@@ -9,8 +9,11 @@ use super::scope::Role;
 use super::syntax::{bare, bound_names, has_use_strict};
 use super::{BindingId, Lowerer};
 use crate::Span;
-use crate::bytecode::{self, BindingKind, Body, FunctionKind, Mark, Op, Slot, Usage};
+use crate::bytecode::{self, BindingKind, Body, FunctionKind, Mark, Op, Slot};
 use crate::source::span_of;
+
+/// Room for this many instructions spares most functions from growing as they are written.
+const TYPICAL_OPS: usize = 64;
 
 /// What the syntax around a function says about it.
 #[derive(Default)]
@@ -53,6 +56,12 @@ pub(super) enum Parameter<'a> {
     Rest(&'a Pat),
 }
 
+impl Parameter<'_> {
+    pub(super) fn are_simple(parameters: &[Self]) -> bool {
+        parameters.iter().all(|parameter| matches!(parameter, Self::Name(_)))
+    }
+}
+
 impl<'a> From<&'a Pat> for Parameter<'a> {
     fn from(pattern: &'a Pat) -> Self {
         match pattern {
@@ -70,8 +79,19 @@ impl Lowerer {
         let Naming { name, title, binding, on_error, .. } = naming;
         let parent = self.frames.last().map(|frame| frame.index);
         let strict = self.frames.last().is_some_and(|frame| frame.strict);
-        let function =
-            bytecode::Function { name, title, span: self.span, parent, binding, kind, strict, ..<_>::default() };
+        let (ops, spans) = (Vec::with_capacity(TYPICAL_OPS), Vec::with_capacity(TYPICAL_OPS));
+        let function = bytecode::Function {
+            name,
+            title,
+            span: self.span,
+            parent,
+            binding,
+            kind,
+            strict,
+            ops,
+            spans,
+            ..<_>::default()
+        };
         let index = self.unit.functions.len() as u32;
         self.unit.functions.push(bytecode::Function::default());
         let this_depth = if kind == FunctionKind::Arrow { self.this_depth() } else { self.frames.len() };
@@ -206,8 +226,15 @@ impl Lowerer {
                 Parameter::Rest(Pat::Ident(name)) => Some(&name.id),
                 _ => None,
             });
-            let plain =
-                (0..).zip(plain).map(|(slot, name)| this.declare_argument(&name.sym, span_of(name), slot)).count();
+            let Frame { strict, function, .. } = this.frame();
+            let may_repeat = !*strict && function.kind == FunctionKind::Plain && Parameter::are_simple(parameters);
+            let declare = |(slot, name): (Slot, &Ident)| {
+                if !may_repeat && this.scopes.own(&name.sym).is_some() {
+                    this.reject_redeclaration(name);
+                }
+                this.declare_argument(&name.sym, span_of(name), slot)
+            };
+            let plain = (0..).zip(plain).map(declare).count();
             if plain == parameters.len() {
                 return body(this);
             }
@@ -233,24 +260,6 @@ impl Lowerer {
             Parameter::Pattern(pattern) | Parameter::Rest(pattern) => {
                 self.bind(pattern, None, Binder::Declaration, fetch)
             }
-        }
-    }
-
-    /// In a sloppy function with plain parameters, assigning one changes `arguments`, and the reverse.
-    fn refuse_aliased_arguments(&mut self, parameters: &[Parameter]) {
-        let frame = self.frame();
-        let evidence = std::mem::take(&mut frame.arguments_use);
-        let is_mapped = !frame.strict && parameters.iter().all(|parameter| matches!(parameter, Parameter::Name(_)));
-        let Some(lowest) = evidence.lowest_index.filter(|&lowest| is_mapped && lowest < parameters.len()) else {
-            return;
-        };
-        let slots = frame.function.slots[lowest..parameters.len()].to_vec();
-        let usage: Usage = slots.into_iter().flatten().map(|id| self.binding(id).usage).collect();
-        if usage.contains(Usage::ASSIGNED) || (evidence.is_written && usage.contains(Usage::READ)) {
-            let refusal = Op::Unsupported(self.string(&"arguments".into()));
-            let frame = self.frame();
-            frame.prologue.extend(evidence.in_arrow.then_some(refusal));
-            evidence.positions.into_iter().for_each(|position| frame.function.ops[position as usize] = refusal);
         }
     }
 }

@@ -5,10 +5,11 @@ use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
 use super::function::Naming;
-use super::syntax::{bound_names, declarations, declarator_names, declared_names};
+use super::scope::Meaning;
+use super::syntax::{bound_names, declarations, declarator_names, declared_names, is_var};
 use super::{BindingId, Lowerer};
-use crate::bytecode::{BindingKind, FunctionKind, Usage};
-use crate::source::{has_value, span_of};
+use crate::bytecode::{Binding, BindingKind, FunctionKind, Usage};
+use crate::source::{Goal, has_value, span_of};
 
 impl Lowerer {
     pub(super) fn block(&mut self, statements: &[Stmt]) {
@@ -36,7 +37,7 @@ impl Lowerer {
     pub(super) fn enter_body(&mut self, statements: &[Stmt]) {
         self.declare_body(declarations(statements), statements);
         self.make_scope_cells();
-        self.copy_shadowed_parameters();
+        self.settle_shadowed_parameters();
         self.instantiate(declarations(statements));
     }
 
@@ -61,13 +62,22 @@ impl Lowerer {
     }
 
     pub(super) fn declare_var(&mut self, name: &Ident, kind: BindingKind) {
-        match self.scopes.own(&name.sym).and_then(|meaning| meaning.variable()) {
-            Some(id) if self.variable(id).starts_as_hole && self.binding(id).kind != BindingKind::Parameter => {
-                self.reject_redeclaration(name);
+        // At a module's top level, functions and imports are lexical.
+        let in_module = self.goal == Goal::Module && self.frames.len() == 1 && !self.is_typescript;
+        let clashes = match self.scopes.own(&name.sym) {
+            Some(Meaning::Variable(id)) => {
+                self.is_lexical(id) || (in_module && [kind, self.binding(id).kind].contains(&BindingKind::Function))
             }
-            Some(_) => {}
-            None if kind == BindingKind::Var && self.is_own_arguments(&name.sym) => {}
-            None => _ = self.declare(&name.sym, span_of(name), kind),
+            Some(_) if in_module => true,
+            _ => {
+                if kind != BindingKind::Var || !self.is_own_arguments(&name.sym) {
+                    self.declare(&name.sym, span_of(name), kind);
+                }
+                false
+            }
+        };
+        if clashes {
+            self.reject_redeclaration(name);
         }
     }
 
@@ -76,7 +86,7 @@ impl Lowerer {
     }
 
     fn hoist_block_function(&mut self, name: &Ident) {
-        let own = self.scopes.own(&name.sym).and_then(|meaning| meaning.variable());
+        let own = self.scopes.own_variable(&name.sym);
         let is_lexical = own.is_some_and(|id| self.variable(id).starts_as_hole);
         if !is_lexical && self.parameter_named(&name.sym).is_none() && !self.is_own_arguments(&name.sym) {
             self.declare_var(name, BindingKind::Var);
@@ -91,13 +101,16 @@ impl Lowerer {
             .find(|&id| self.unit.bindings[id as usize].kind == BindingKind::Parameter)
     }
 
-    /// A `var` that repeats a parameter's name starts with its value.
-    fn copy_shadowed_parameters(&mut self) {
+    /// A `var` that repeats a parameter's name starts with its value, and a lexical declaration may not repeat one.
+    fn settle_shadowed_parameters(&mut self) {
         for id in self.scopes.own_variables() {
-            let binding = &self.unit.bindings[id as usize];
-            if binding.kind == BindingKind::Var
-                && let Some(parameter) = self.parameter_named(&binding.name)
+            let Binding { name, span, kind, .. } = &self.unit.bindings[id as usize];
+            if !matches!(kind, BindingKind::Parameter | BindingKind::Function)
+                && let Some(parameter) = self.parameter_named(name)
             {
+                if *kind != BindingKind::Var {
+                    return self.reject_redeclaration_at(&name.clone(), *span);
+                }
                 self.load(parameter, Usage::READ | Usage::TOUCHED);
                 self.initialize(id);
             }
@@ -111,8 +124,8 @@ impl Lowerer {
             Decl::Using(variables) => self.declare_all(&variables.decls, BindingKind::Const),
             Decl::Class(class) => _ = self.declare_lexical(&class.ident, BindingKind::Class),
             Decl::Fn(FnDecl { ident, .. }) => {
-                let earlier = self.scopes.own(&ident.sym).and_then(|meaning| meaning.variable());
-                if !earlier.is_some_and(|id| self.binding(id).kind == BindingKind::Function) {
+                let earlier = self.scopes.own_variable(&ident.sym);
+                if self.frame().strict || !earlier.is_some_and(|id| self.binding(id).kind == BindingKind::Function) {
                     let id = self.declare_lexical(ident, BindingKind::Function);
                     self.variable(id).in_dead_zone = false;
                 }
@@ -242,8 +255,7 @@ impl<'a> NestedNames<'a> {
         }
         self.hide(first, |mut hide| {
             declarations(statements.clone())
-                .filter(|declaration| !matches!(declaration, Decl::Var(var) if var.kind == VarDeclKind::Var))
-                .filter(|declaration| !is_plain_function(declaration))
+                .filter(|declaration| !is_var(declaration) && !is_plain_function(declaration))
                 .for_each(|declaration| declared_names(declaration, &mut hide));
         });
         let functions = declarations(statements).filter(|declaration| is_plain_function(declaration));

@@ -1,5 +1,6 @@
 //! From a syntax tree to bytecode, in one pass that also resolves every name.
 
+mod arguments;
 mod assign;
 mod call;
 mod class;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use swc_atoms::{Atom, atom};
 use swc_ecma_ast::*;
 
@@ -64,6 +65,7 @@ impl Lowerer {
         self.span.start = self.span.end;
         self.return_statement(None);
         self.settle_requests(requests);
+        self.reject_duplicate_export();
         self.finish_function();
 
         let statements = items.iter().filter_map(|item| item.as_stmt()?.as_expr());
@@ -92,6 +94,9 @@ impl Lowerer {
     fn declare_import(&mut self, import: &ImportDecl) -> BindingId {
         let module = self.at(import, |this| this.hidden_variable(&import.src.value.to_atom_lossy()));
         for specifier in import.specifiers.iter().filter(|it| !import.type_only && !it.is_type_only()) {
+            if !self.is_typescript && self.scopes.own(&specifier.local().sym).is_some() {
+                self.reject_redeclaration(specifier.local());
+            }
             let name = self.scopes.imported_names.len();
             self.scopes.imported_names.push(match specifier {
                 ImportSpecifier::Default(_) => atom!("default"),
@@ -219,6 +224,20 @@ impl Lowerer {
             self.emit_named(Op::ExportValue, &name);
         }
         self.emit(Op::Pop);
+    }
+
+    /// In TypeScript a name can be exported once for each declaration that merges into it.
+    fn reject_duplicate_export(&mut self) {
+        let (function, mut names) = (&self.frames[0].function, FxHashSet::default());
+        let duplicate = function.positions().filter(|_| !self.is_typescript).find_map(|pc| match function.op(pc) {
+            Op::Export { name, .. } | Op::ExportValue(name) => {
+                function.text(name).filter(|name| !names.insert(*name)).map(|name| (name, function.span_at(pc)))
+            }
+            _ => None,
+        });
+        if let Some((name, span)) = duplicate {
+            self.reject(format!("Duplicate export of '{name}'"), span);
+        }
     }
 
     fn settle_requests(&mut self, requests: Vec<Request>) {

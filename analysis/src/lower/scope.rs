@@ -90,6 +90,10 @@ impl Scopes {
         self.innermost.get(name).filter(|&&index| index >= self.start).map(|&index| self.declared[index].meaning)
     }
 
+    pub(super) fn own_variable(&self, name: &Atom) -> Option<BindingId> {
+        self.own(name)?.variable()
+    }
+
     /// Every variable of this name, innermost first.
     pub(super) fn variables_named(&self, name: &Atom) -> impl Iterator<Item = BindingId> {
         std::iter::successors(self.innermost.get(name).copied(), |&index| self.declared[index].shadows)
@@ -112,7 +116,7 @@ impl Scopes {
 }
 
 impl Meaning {
-    pub(super) fn variable(self) -> Option<BindingId> {
+    fn variable(self) -> Option<BindingId> {
         match self {
             Self::Variable(id) => Some(id),
             _ => None,
@@ -171,9 +175,13 @@ impl Lowerer {
 
     /// Declares a variable with a dead zone.
     pub(super) fn declare_lexical(&mut self, name: &Ident, kind: BindingKind) -> BindingId {
-        // Node runs a file that redeclares a wrapper parameter as a module, and TypeScript merges imports with values.
         let clashes = match self.scopes.own(&name.sym) {
-            Some(Meaning::Variable(id)) => self.variable(id).role != Role::Wrapper,
+            Some(Meaning::Variable(id)) if self.variables[id as usize].role == Role::Wrapper => {
+                self.unit.redeclares_wrapper = true;
+                false
+            }
+            Some(Meaning::Variable(_)) => true,
+            // TypeScript merges imports with values.
             Some(_) => !self.is_typescript,
             None => false,
         };
@@ -186,8 +194,17 @@ impl Lowerer {
         id
     }
 
+    /// Whether it is a `let`, a `const`, a class or a function in a block.
+    pub(super) fn is_lexical(&mut self, id: BindingId) -> bool {
+        self.variable(id).starts_as_hole && self.binding(id).kind != BindingKind::Parameter
+    }
+
     pub(super) fn reject_redeclaration(&mut self, name: &Ident) {
-        self.reject(format!("Identifier '{}' has already been declared", name.sym), span_of(name));
+        self.reject_redeclaration_at(&name.sym, span_of(name));
+    }
+
+    pub(super) fn reject_redeclaration_at(&mut self, name: &Atom, span: Span) {
+        self.reject(format!("Identifier '{name}' has already been declared"), span);
     }
 
     /// Makes a nameless variable here, for a value that closures will need.

@@ -9,7 +9,7 @@ use super::expression::Use;
 use super::function::Naming;
 use super::pattern::Binder;
 use super::syntax::{declarations, declarator_names};
-use crate::bytecode::{self, BindingKind, Op};
+use crate::bytecode::{self, Op};
 use crate::source::{has_value, span_of};
 
 impl Lowerer {
@@ -80,14 +80,17 @@ impl Lowerer {
         let is_var = variables.kind == VarDeclKind::Var;
         if is_var {
             declarator_names(&variables.decls, &mut |name| {
-                let kind = self.scopes.variable(&name.sym).map(|id| self.binding(id).kind);
-                if matches!(kind, Some(BindingKind::Let | BindingKind::Const | BindingKind::Class)) {
+                if self.scopes.variable(&name.sym).is_some_and(|id| self.is_lexical(id)) {
                     self.reject_redeclaration(name);
                 }
             });
         }
-        for declarator in variables.decls.iter().filter(|declarator| !is_var || declarator.init.is_some()) {
-            self.declarator(declarator);
+        for declarator in &variables.decls {
+            // What a namespace exports is a property, which exists only once it is assigned.
+            let is_variable = |name: &BindingIdent| self.scopes.variable(&name.sym).is_some();
+            if declarator.init.is_some() || (!is_var && declarator.name.as_ident().is_some_and(is_variable)) {
+                self.declarator(declarator);
+            }
         }
     }
 

@@ -3,6 +3,8 @@
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
+use crate::source::has_value;
+
 /// Looks through parentheses and TypeScript's assertions.
 pub(crate) fn bare(mut expr: &Expr) -> &Expr {
     while let Some(inner) = wrapped(expr) {
@@ -40,6 +42,12 @@ pub(crate) fn as_call(expr: &Expr) -> Option<(&Expr, &[ExprOrSpread])> {
         Expr::OptChain(chain) => chain.base.as_call().map(|call| (&*call.callee, &*call.args)),
         _ => None,
     }
+}
+
+/// The `f` of `f.call` or `f.apply`.
+pub(super) fn forwarded(callee: &Expr) -> Option<&Expr> {
+    let member = as_member(callee)?;
+    (member.prop.is_ident_with("call") || member.prop.is_ident_with("apply")).then_some(&member.obj)
 }
 
 pub(super) fn as_string(expr: &Expr) -> Option<&Atom> {
@@ -143,7 +151,7 @@ pub(super) fn declarator_names<'a>(declarators: &'a [VarDeclarator], visit: &mut
 /// Visits the names that a declaration binds at run time.
 pub(super) fn declared_names<'a>(declaration: &'a Decl, visit: &mut impl FnMut(&'a Ident)) {
     match declaration {
-        _ if !crate::source::has_value(declaration) => {}
+        _ if !has_value(declaration) => {}
         Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => visit(ident),
         Decl::Var(variables) => declarator_names(&variables.decls, visit),
         Decl::Using(variables) => declarator_names(&variables.decls, visit),
@@ -151,6 +159,10 @@ pub(super) fn declared_names<'a>(declaration: &'a Decl, visit: &mut impl FnMut(&
         Decl::TsModule(namespace) => namespace.id.as_ident().into_iter().for_each(visit),
         Decl::TsInterface(_) | Decl::TsTypeAlias(_) => {}
     }
+}
+
+pub(super) fn is_var(declaration: &Decl) -> bool {
+    matches!(declaration, Decl::Var(variables) if variables.kind == VarDeclKind::Var)
 }
 
 /// The declarations directly in a list of statements.

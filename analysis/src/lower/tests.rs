@@ -108,8 +108,7 @@ fn typescript_drops_imports_that_only_types_use() {
 fn arguments_is_refused_only_where_aliasing_shows() {
     let is_refused = |text| count(&script(text), |op| matches!(op, Op::Unsupported(_))) > 0;
     assert!(is_refused("function f(a) { a = 1; return arguments[0]; }"));
-    assert!(is_refused("function f(a) { arguments[0] = 1; return a; }"));
-    assert!(is_refused("function f(a) { [].shift.call(arguments); return a; }"));
+    assert!(is_refused("function f(a) { a = 1; return { arguments }; }"));
     assert!(!is_refused("function f(a) { a = 1; return arguments.length; }"));
     assert!(!is_refused("function f(a) { a = arguments[1]; return [].slice.call(arguments, 1); }"));
     assert!(!is_refused("function f(a) { return g(a, arguments); }"));
@@ -118,11 +117,42 @@ fn arguments_is_refused_only_where_aliasing_shows() {
 
 #[test]
 fn redeclarations_are_early_errors() {
-    for text in ["let a; let a;", "let a; var a;", "{ let a; { var a; } }", "function f(a) { const a = 1; }"] {
-        let Some(Error::Syntax { message, .. }) = script(text).early_error else { panic!("accepted {text}") };
+    let clashes = [
+        "let a; let a;",
+        "let a; var a;",
+        "{ let a; { var a; } }",
+        "{ function a() {} var a; }",
+        "{ function a() {} function a() {} }",
+        "function f(a) { const a = 1; }",
+        "function f({ a }) { let a; }",
+        "(a, a) => {};",
+        "try {} catch (a) { let a; }",
+        "function a() {} function a() {}",
+        "import a from 'a'; import a from 'b';",
+        "import a from 'a'; var a;",
+    ];
+    for text in clashes {
+        let error = unit_of(text, FileKind::Js, Goal::Module).early_error;
+        let Some(Error::Syntax { message, .. }) = error else { panic!("accepted {text}") };
         assert_eq!(message, "Identifier 'a' has already been declared");
     }
-    for text in ["var a; var a; function a() {}", "try {} catch (a) { var a; }", "{ function a() {} } let a;"] {
+    for text in [
+        "var a; var a; function a() {}",
+        "try {} catch (a) { var a; }",
+        "{ function a() {} } let a;",
+        "function f(a, a) {}",
+        "{ function a() {} function a() {} }",
+        "function f(a = 1) { var a; { let a; } }",
+    ] {
         assert_eq!(script(text).early_error, None, "{text}");
+    }
+}
+
+#[test]
+fn a_second_export_and_a_stray_super_are_early_errors() {
+    for text in
+        ["export default 1; export default 2;", "export let a; export { a };", "class A { constructor() { super(); } }"]
+    {
+        assert!(unit_of(text, FileKind::Js, Goal::Module).early_error.is_some(), "{text}");
     }
 }

@@ -1,7 +1,7 @@
 //! Reading and writing variables, across closures where needed.
 
 use swc_atoms::{Atom, atom};
-use swc_ecma_ast::{Expr, Ident, Lit};
+use swc_ecma_ast::Ident;
 
 use super::scope::{Meaning, Role};
 use super::{BindingId, Lowerer};
@@ -33,19 +33,6 @@ impl Implicit {
             Self::SuperCalled => (atom!("super()"), None),
         }
     }
-}
-
-/// Evidence that a sloppy function can see its parameters through `arguments`, which the machine only copies.
-#[derive(Default)]
-pub(super) struct ArgumentsUse {
-    /// Placeholders in the function, before each use that can reach an element.
-    pub positions: Vec<u32>,
-    /// The lowest index that any use can reach.
-    pub lowest_index: Option<usize>,
-    /// The lowest index that the next use can reach, where the syntax around it says.
-    pub next_lowest_index: usize,
-    pub in_arrow: bool,
-    pub is_written: bool,
 }
 
 impl Lowerer {
@@ -94,39 +81,6 @@ impl Lowerer {
             return Some(Meaning::Variable(self.implicit_variable(Implicit::Arguments)));
         }
         self.scopes.meaning(name)
-    }
-
-    pub(super) fn is_arguments_object(&self, name: &Atom) -> bool {
-        if name != "arguments" {
-            return false;
-        }
-        let depth = self.this_depth();
-        let is_shadowed = self.scopes.variable(name).is_some_and(|id| self.variables[id as usize].depth >= depth);
-        !is_shadowed && (depth > 0 || self.goal == Goal::CommonJs)
-    }
-
-    /// Notes that `operand`, if it is `arguments`, is about to be read only from a literal index on.
-    pub(super) fn expect_arguments_from(&mut self, operand: &Expr, index: &Expr) {
-        if let (Expr::Ident(name), Expr::Lit(Lit::Num(index))) = (operand, index)
-            && self.is_arguments_object(&name.sym)
-        {
-            let depth = self.this_depth();
-            self.frames[depth].arguments_use.next_lowest_index = index.value as usize;
-        }
-    }
-
-    pub(super) fn note_arguments_elements(&mut self, is_written: bool) {
-        let (depth, position) = (self.this_depth(), self.position());
-        let in_arrow = depth < self.frames.len() - 1;
-        let evidence = &mut self.frames[depth].arguments_use;
-        let index = std::mem::take(&mut evidence.next_lowest_index);
-        evidence.lowest_index = Some(evidence.lowest_index.map_or(index, |lowest| lowest.min(index)));
-        evidence.is_written |= is_written;
-        evidence.in_arrow |= in_arrow;
-        if !in_arrow {
-            evidence.positions.push(position);
-            self.emit(Op::Nop);
-        }
     }
 
     pub(super) fn note_usage(&mut self, id: BindingId, usage: Usage) {
@@ -214,6 +168,14 @@ impl Lowerer {
     }
 
     pub(super) fn load_name(&mut self, name: &Atom, usage: Usage) {
+        if self.is_arguments_object(name) {
+            self.note_arguments_elements();
+        }
+        self.load_opaque_name(name, usage);
+    }
+
+    /// As `load_name`, where no element of the value will be read.
+    pub(super) fn load_opaque_name(&mut self, name: &Atom, usage: Usage) {
         match self.resolve(name) {
             Some(Meaning::Variable(id)) => self.load(id, usage),
             Some(Meaning::Import { module, name }) => {
@@ -234,7 +196,7 @@ impl Lowerer {
         match self.resolve(name) {
             None => self.load_free_name(name, Usage::empty(), Op::ProbeGlobal),
             Some(Meaning::Variable(id)) if self.variable(id).role == Role::Wrapper => self.load(id, Usage::empty()),
-            Some(_) => self.load_name(name, Usage::READ),
+            Some(_) => self.load_opaque_name(name, Usage::READ),
         }
     }
 

@@ -129,6 +129,9 @@ impl Vm<'_> {
                     return self.set_on_vague(id, key, value).map(|()| true);
                 }
             }
+            (Kind::Arguments, Key::Index(index)) if descriptor.value.is_some() && self.is_parameter_too(id, index) => {
+                return Err(self.unsupported("arguments"));
+            }
             (Kind::Array(_), name::LENGTH) => return self.define_length(id, descriptor),
             (Kind::Array(items), Key::Index(index))
                 if index as usize >= items.len() && flags.contains(Flags::FIXED_LENGTH) =>

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::unknown::Level;
 use super::{Attributes, Code, Completion, Continuation, Frame, Key, Kind, ObjId, Property, Slot, Value, Vm, name};
 use crate::builtins::id;
+use crate::bytecode::Usage;
 use crate::trace::StopReason;
 
 /// A little under what V8's stack holds, so that no program runs here that would overflow there.
@@ -59,6 +60,19 @@ impl Vm<'_> {
         }
         self.state.frames.push(Frame { new_target, then, doubts, ..Frame::new(code, base, callee) });
         Ok(())
+    }
+
+    /// Whether an element of a sloppy function's `arguments` is also a parameter that the function reads.
+    pub(super) fn is_parameter_too(&self, arguments: ObjId, index: u32) -> bool {
+        let slot = |key| self.object(arguments).properties.get(key).map(|property| property.slot);
+        let (Some(_), Some(Slot::Data(callee))) = (slot(Key::Index(index)), slot(name::CALLEE)) else { return false };
+        let Some(Kind::Closure(closure)) = self.kind_of(callee) else { return false };
+        let unit = &self.program.units[self.program.locate(closure.code).unit as usize].code;
+        let function = self.program.function(closure.code);
+        let parameters = &function.slots[..function.params as usize];
+        let is_read = |binding: u32| unit.bindings[binding as usize].usage.contains(Usage::READ);
+        let are_simple = function.rest_slot.is_none() && parameters.iter().all(Option::is_some);
+        are_simple && parameters.get(index as usize).is_some_and(|binding| binding.is_some_and(is_read))
     }
 
     fn new_arguments(&mut self, callee: ObjId, base: usize, strict: bool) -> ObjId {
