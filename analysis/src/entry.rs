@@ -47,7 +47,7 @@ pub fn hover(request: &Request, offset: u32) -> Result<Option<Hover>, Error> {
         result => result,
     };
     let mut elsewhere = Vec::new();
-    if !matches!(request.kind, FileKind::Html | FileKind::Vue) {
+    if !request.kind.is_page() {
         for host in [Host::Node, Host::Browser, Host::Node10].into_iter().filter(|&host| host != simulation.host) {
             elsewhere.extend(if_valid(&Options { host: Some(host), ..focused.clone() })?);
         }

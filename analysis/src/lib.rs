@@ -1,13 +1,13 @@
 //! Predicts the order of a JavaScript program's console output. Text in, plain data out: no I/O and no async.
 
 mod builtins;
-pub mod bytecode;
+mod bytecode;
 mod entry;
 mod error;
 mod explore;
 mod host;
 mod load;
-pub mod lower;
+mod lower;
 mod machine;
 mod messages;
 mod report;
@@ -17,13 +17,14 @@ mod rules;
 pub mod source;
 mod span;
 mod span_index;
-pub mod trace;
+mod trace;
 
 pub use entry::*;
 pub use error::Error;
+pub use looplens_parser::STACK_SIZE;
 pub use report::*;
 pub use request::*;
 pub use reuse::Cache;
 pub use rules::{Fixer, RULES, apply_edits};
-pub use source::{LineIndex, MAX_FILE_SIZE, STACK_SIZE};
+pub use source::{LineIndex, MAX_FILE_SIZE};
 pub use span::Span;

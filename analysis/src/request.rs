@@ -127,6 +127,16 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// Whether its scripts are in `<script>` elements.
+    pub fn is_page(self) -> bool {
+        matches!(self, Self::Html | Self::Vue)
+    }
+
+    /// Whether it holds scripts, rather than being one.
+    pub fn is_container(self) -> bool {
+        self.is_page() || self == Self::Markdown
+    }
+
     /// Whether a path names a TypeScript declaration file, which never runs.
     pub fn is_declarations(path: &Path) -> bool {
         let name = path.as_os_str().as_encoded_bytes();

@@ -1,5 +1,7 @@
 //! Byte ranges in source text.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 /// UTF-8 byte offsets from the start of the file.
@@ -14,6 +16,11 @@ impl Span {
         Self { start, end }
     }
 
+    /// All of a text.
+    pub fn of(text: &str) -> Self {
+        Self::new(0, text.len() as u32)
+    }
+
     pub fn contains(self, other: Span) -> bool {
         self.start <= other.start && other.end <= self.end
     }
@@ -23,7 +30,7 @@ impl Span {
         self.start <= other.end && other.start <= self.end
     }
 
-    pub fn range(self) -> std::ops::Range<usize> {
+    pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }

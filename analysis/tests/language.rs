@@ -50,11 +50,10 @@ fn fences_run_apart() {
 
 #[test]
 fn fences_share_one_budget() {
-    let costly =
-        "```js\nconst text = 'a'.repeat(1e6); for (const _ of 'four') text.includes('b'); console.log(1)\n```\n";
-    let timelines = report(FileKind::Markdown, None, &costly.repeat(200)).unwrap().timelines;
-    assert_eq!(timelines.len(), 200);
-    assert!(timelines[0].complete && !timelines[199].complete);
+    let costly = "```js\nconst text = 'a'.repeat(1e6); for (let i = 0; i < 40; i++) text.indexOf('b');\n```\n";
+    let timelines = report(FileKind::Markdown, None, &costly.repeat(40)).unwrap().timelines;
+    assert_eq!(timelines.len(), 40);
+    assert!(timelines[0].complete && !timelines[39].complete);
 }
 
 #[test]
@@ -140,6 +139,27 @@ fn parameters_have_their_own_scope() {
         "#,
         "1 | 1 1 | 1 2 | first",
     );
+}
+
+#[test]
+fn changing_a_parameter_through_arguments_stops_the_timeline() {
+    let is_complete = |body: &str| {
+        let text = format!("function f(a, unread) {{ {body}; console.log(a); }} f(1, 2, 3);");
+        report(FileKind::Js, None, &text).unwrap().timelines[0].complete
+    };
+    for body in ["arguments[0] = 2", "const all = arguments; all[0]++", "[].shift.call(arguments)"] {
+        assert!(!is_complete(body), "{body}");
+    }
+    for body in ["arguments[1] = arguments[2] = 2", "arguments[0].toFixed()", "'use strict'; arguments[0] = 2"] {
+        assert!(is_complete(body), "{body}");
+    }
+}
+
+#[test]
+fn node_runs_a_file_that_redeclares_a_commonjs_name_as_a_module() {
+    let race = "process.nextTick(() => log('tick')); queueMicrotask(() => log('job'));";
+    check(FileKind::Js, &format!("const module = {{}}; {race}"), "job | tick");
+    check(FileKind::Js, &format!("{{ const module = {{}}; }} {race}"), "tick | job");
 }
 
 #[test]
@@ -259,7 +279,7 @@ fn the_text_of_a_method_leaves_out_static() {
             async b() {} static*c() {} static static() {} static () {} statics() {} }
         for (const method of [A.a, A.b, A.c, A.static, new A().static, new A().statics]) log(`${method}`);
         "#,
-        "a() {} | async b() {} | *c() {} | static() {} | static () {} | statics() {}",
+        "a() {} | async b() {} | *c() {} | static() {} | ? | statics() {}",
     );
 }
 
@@ -302,15 +322,15 @@ fn namespaces_merge_and_share_variables() {
         FileKind::Ts,
         r#"
         namespace Types { export type T = 1; }
-        namespace A.B { export let n = 1; export function bump() { return ++n; } }
+        namespace A.B { export let unset: number, n = 1; export function bump() { return ++n; } }
         namespace A { export namespace B { export const { m } = { m: bump() }; } }
         function f() {}
         namespace f { export class C { v = A.B.n; } }
         import B = A.B;
         B.n += 10;
-        log(B.bump(), B.m, new f.C().v);
+        log(B.bump(), B.m, new f.C().v, "unset" in B);
         "#,
-        "13 2 13",
+        "13 2 13 false",
     );
 }
 

@@ -106,7 +106,9 @@ fn to_string(vm: &mut Vm, call: &Call) -> Completion {
             if *vm.program.origin(closure.code) == UnitOrigin::Own && is_run_as_written(vm) =>
         {
             let unit = vm.program.locate(closure.code).unit;
-            without_static(vm.program.source(unit, vm.program.function(closure.code).span)).to_owned()
+            without_static(vm.program.source(unit, vm.program.function(closure.code).span))
+                .ok_or(Abort::Unknown)?
+                .to_owned()
         }
         _ => return Err(Abort::Unknown),
     };

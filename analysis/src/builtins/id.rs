@@ -71,6 +71,5 @@ pub const fn error_proto(kind: ErrorKind) -> ObjId {
         ErrorKind::Syntax => SYNTAX_ERROR_PROTO,
         ErrorKind::Eval => EVAL_ERROR_PROTO,
         ErrorKind::Uri => URI_ERROR_PROTO,
-        ErrorKind::Aggregate => AGGREGATE_ERROR_PROTO,
     }
 }

@@ -288,7 +288,6 @@ pub enum ErrorKind {
     Syntax,
     Eval,
     Uri,
-    Aggregate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

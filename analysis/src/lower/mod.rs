@@ -35,27 +35,23 @@ use swc_atoms::Atom;
 use self::emit::Frame;
 use self::scope::{Scopes, Variable};
 use crate::bytecode::{Const, Function, Mention, Op, SiteIndex, Unit};
-use crate::source::{Goal, Parsed};
+use crate::source::{Dialect, Goal, Parsed};
 use crate::{Error, Span};
 
 /// An index into [`Unit::bindings`].
 type BindingId = u32;
 
-/// Some work grows with nesting times size: threading variables through closures, unwinding operands at a `yield`.
-/// This caps its total.
-pub(crate) const MAX_EXPANSION: usize = 1_000_000;
-
 pub fn lower(parsed: &Parsed, goal: Goal) -> Unit {
     lower_metered(parsed, goal).0
 }
 
-/// Also returns how much of [`MAX_EXPANSION`] it took.
+/// Also returns how much of [`Script::most_expansion`](crate::source::Script::most_expansion) it took.
 pub(crate) fn lower_metered(parsed: &Parsed, goal: Goal) -> (Unit, usize) {
     let mut lowerer = Lowerer {
         goal,
-        is_typescript: parsed.is_typescript,
+        is_typescript: parsed.script.dialect != Dialect::Js,
         unit: Unit::default(),
-        span: parsed.span,
+        span: parsed.script.span,
         frames: Vec::new(),
         scopes: Scopes::default(),
         variables: Vec::new(),
@@ -65,6 +61,7 @@ pub(crate) fn lower_metered(parsed: &Parsed, goal: Goal) -> (Unit, usize) {
         aliased_prints: Vec::new(),
         class_names: Vec::new(),
         expansion: 0,
+        most_expansion: parsed.script.most_expansion(),
     };
     lowerer.top_level(&parsed.items);
     let expansion = lowerer.expansion;
@@ -93,6 +90,7 @@ struct Lowerer {
     /// The two variables of a class declaration: the one outside it and the one inside.
     class_names: Vec<(BindingId, BindingId)>,
     expansion: usize,
+    most_expansion: usize,
 }
 
 impl Lowerer {
@@ -108,10 +106,10 @@ impl Lowerer {
     /// Charges for work that nesting multiplies. Once this fails the unit is refused, so the work can be left undone.
     fn afford(&mut self, cost: usize) -> bool {
         self.expansion += cost;
-        if self.expansion > MAX_EXPANSION {
+        if self.expansion > self.most_expansion {
             self.unit.early_error.get_or_insert(Error::TooComplex { span: self.span });
         }
-        self.expansion <= MAX_EXPANSION
+        self.expansion <= self.most_expansion
     }
 
     fn into_unit(mut self) -> Unit {

@@ -14,6 +14,8 @@ mod timelines;
 pub use data::*;
 pub use recording::*;
 
+use std::cell::LazyCell;
+
 use self::program::Program;
 use crate::trace::Simulation;
 use crate::{Host, LineIndex, ModuleKind, Request};
@@ -22,7 +24,7 @@ use crate::{Host, LineIndex, ModuleKind, Request};
 /// the caller.
 pub(crate) fn summarize(request: &Request, simulations: &[Simulation]) -> Report {
     let options = request.options;
-    let lines = LineIndex::new(request.text);
+    let lines = LazyCell::new(|| LineIndex::new(request.text));
     let first = simulations.first();
     let mut report = Report {
         host: first.map(|first| first.host).or(options.host).or(options.default_host).unwrap_or(Host::Node),

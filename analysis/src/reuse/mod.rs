@@ -14,8 +14,8 @@ use rustc_hash::FxBuildHasher;
 
 use self::outline::{Change, Outline};
 use crate::bytecode::Unit;
-use crate::lower::{MAX_EXPANSION, lower_metered};
-use crate::source::{self, Goal, MAX_REWORK, Parsed, Script};
+use crate::lower::lower_metered;
+use crate::source::{self, Goal, Parsed, Script};
 use crate::{Error, ModuleKind, Span};
 
 const MOST_VERSIONS: usize = 64;
@@ -130,10 +130,11 @@ impl<'a> Reader<'a> {
         };
 
         let outline = Outline::around(change, &lowered.unit, self.text, self.script.span)?;
-        let script = Script { span: Span::new(0, outline.text.len() as u32), ..self.script };
+        let script = Script { span: Span::of(&outline.text), ..self.script };
         let sketch = Reader::new(&outline.text, script, self.assumed, None).lower_afresh(goal).ok()?;
         let (rework, expansion) = (lowered.rework + sketch.rework, lowered.expansion + sketch.expansion);
-        if rework > MAX_REWORK || expansion > MAX_EXPANSION || sketch.has_module_syntax != lowered.has_module_syntax {
+        let is_within_limits = rework <= self.script.most_rework() && expansion <= self.script.most_expansion();
+        if !is_within_limits || sketch.has_module_syntax != lowered.has_module_syntax {
             return None;
         }
         splice::replace_function(&mut lowered.unit, &sketch.unit, &outline)?;

@@ -125,7 +125,7 @@ impl<'a> Syntax<'a> {
 
     /// `stem`, numbered if the script uses that word already.
     pub fn fresh_name(&self, stem: &str) -> String {
-        let script = &self.text[self.parsed.span.range()];
+        let script = &self.text[self.parsed.script.span.range()];
         let is_gap = |character: char| !character.is_alphanumeric() && character != '_' && character != '$';
         let words = self.words.get_or_init(|| script.split(is_gap).collect());
         let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));

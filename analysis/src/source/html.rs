@@ -2,12 +2,9 @@
 
 use html5gum::{DefaultEmitter, StartTag, State, Token, Tokenizer};
 
+use super::markup::Tree;
 use super::{MarkupElement, Program, Script, script_kind};
 use crate::{FileKind, ModuleKind, Span};
-
-const VOID_TAGS: [&str; 13] =
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
-const HEAD_TAGS: [&str; 8] = ["base", "link", "meta", "noscript", "script", "style", "template", "title"];
 
 enum Tag {
     /// `content` is where the start tag ends.
@@ -51,12 +48,6 @@ fn decode(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-impl MarkupElement {
-    pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
-    }
-}
-
 /// Pairs each tag with the text of the script that it starts. A script without its end tag never runs.
 fn with_code(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = (Tag, Option<Span>)> {
     let mut tags = tags.peekable();
@@ -87,14 +78,14 @@ fn outside_templates(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = Ta
 }
 
 pub(super) fn component(text: &str) -> Program {
-    let mut program = Program { span: Span::new(0, text.len() as u32), ..Program::default() };
+    let mut program = Program { span: Span::of(text), ..Program::default() };
     with_code(tags(text, true)).for_each(|(tag, code)| {
         let (Tag::Start { element, .. }, Some(span)) = (tag, code) else { return };
         match element.attribute("lang").map_or(Some(FileKind::Js), script_kind) {
             Some(kind) if element.attribute("src").is_none() => program.scripts.push(Script {
                 module_kind: Some(ModuleKind::Module),
                 vue_setup: element.attribute("setup").is_some(),
-                ..Script::new(span, kind)
+                ..Script::embedded(span, kind)
             }),
             _ => program.has_unseen_scripts = true,
         }
@@ -103,22 +94,21 @@ pub(super) fn component(text: &str) -> Program {
 }
 
 pub(super) fn page(text: &str) -> Program {
-    let mut program = Program { span: Span::new(0, text.len() as u32), ..Program::default() };
+    let mut program = Program { span: Span::of(text), ..Program::default() };
     let mut tree = Tree::new();
     with_code(outside_templates(tags(text, false))).for_each(|(tag, code)| match tag {
         Tag::Start { element, self_closing, .. } => {
             if let Some((span, kind)) = code.zip(page_script_kind(&element)) {
                 match element.attribute("src") {
                     Some(_) => program.has_unseen_scripts = true,
-                    None => program.scripts.push(Script::new(span, kind)),
+                    None => program.scripts.push(Script::embedded(span, kind)),
                 }
             }
             tree.open(element, self_closing);
         }
         Tag::End { name, .. } => tree.close(&name),
     });
-    tree.start_body(text.len() as u32);
-    program.markup = tree.elements;
+    program.markup = tree.into_elements(program.span.end);
     program
 }
 
@@ -131,96 +121,5 @@ fn page_script_kind(script: &MarkupElement) -> Option<FileKind> {
     match media_type.as_str() {
         "module" => Some(FileKind::Mjs),
         _ => (is_classic && script.attribute("nomodule").is_none()).then_some(FileKind::Cjs),
-    }
-}
-
-/// Nests elements, with the commonest of HTML's implied tags.
-struct Tree {
-    elements: Vec<MarkupElement>,
-    /// Ends with `<head>` or `<body>` and what is open inside it.
-    open: Vec<u32>,
-    body: Option<usize>,
-}
-
-impl Tree {
-    const HTML: usize = 0;
-    const HEAD: usize = 1;
-    /// Browsers flatten what nests deeper.
-    const MAX_DEPTH: usize = 512;
-
-    fn new() -> Self {
-        let elements = vec![implied("html", None, 0), implied("head", Some(Self::HTML as u32), 0)];
-        Self { elements, open: vec![Self::HEAD as u32], body: None }
-    }
-
-    fn start_body(&mut self, start: u32) -> usize {
-        *self.body.get_or_insert_with(|| {
-            self.open = vec![self.elements.len() as u32];
-            self.elements.push(implied("body", Some(Self::HTML as u32), start));
-            self.elements.len() - 1
-        })
-    }
-
-    fn open(&mut self, mut element: MarkupElement, self_closing: bool) {
-        let existing = match element.tag.as_str() {
-            "html" => Some(Self::HTML),
-            "head" => Some(Self::HEAD),
-            "body" => Some(self.start_body(element.start)),
-            _ => None,
-        };
-        if let Some(index) = existing {
-            return self.elements[index].attributes.append(&mut element.attributes);
-        }
-        if !HEAD_TAGS.contains(&element.tag.as_str()) {
-            self.start_body(element.start);
-        }
-        while self.current().is_some_and(|current| is_ended_by(current, &element.tag)) {
-            self.open.pop();
-        }
-        if element.tag == "tr" && self.current() == Some("table") {
-            self.open(implied("tbody", None, element.start), false);
-        }
-        element.parent = self.open.last().copied();
-        let is_foreign = |tag: &str| matches!(tag, "svg" | "math");
-        let is_empty = VOID_TAGS.contains(&element.tag.as_str())
-            || (self_closing && self.open_tags().chain([element.tag.as_str()]).any(is_foreign));
-        if !is_empty && self.open.len() < Self::MAX_DEPTH {
-            self.open.push(self.elements.len() as u32);
-        }
-        self.elements.push(element);
-    }
-
-    fn close(&mut self, tag: &str) {
-        let depth = self.open_tags().rposition(|open| open == tag);
-        if let Some(depth) = depth.filter(|&depth| depth > 0) {
-            self.open.truncate(depth);
-        }
-    }
-
-    fn open_tags(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
-        self.open.iter().map(|&index| self.elements[index as usize].tag.as_str())
-    }
-
-    fn current(&self) -> Option<&str> {
-        self.open_tags().next_back()
-    }
-}
-
-fn implied(tag: &str, parent: Option<u32>, start: u32) -> MarkupElement {
-    MarkupElement { tag: tag.to_owned(), attributes: Vec::new(), parent, start }
-}
-
-/// Whether an open element needs no end tag before `next`.
-fn is_ended_by(open: &str, next: &str) -> bool {
-    const BLOCKS: [&str; 20] = [
-        "article", "aside", "div", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "ol",
-        "p", "pre", "section", "table", "ul",
-    ];
-    match open {
-        "p" => BLOCKS.contains(&next),
-        "li" | "option" | "tr" => open == next,
-        "dt" | "dd" => matches!(next, "dt" | "dd"),
-        "td" | "th" => matches!(next, "td" | "th" | "tr"),
-        _ => false,
     }
 }

@@ -25,9 +25,10 @@ pub(super) fn fences(text: &str) -> Vec<Program> {
             }
             Event::End(TagEnd::CodeBlock) => {
                 let fence = code.take().zip(kind.take());
-                programs.extend(
-                    fence.map(|(span, kind)| Program::of_script(Script { quote_depth, ..Script::new(span, kind) })),
-                );
+                programs
+                    .extend(fence.map(|(span, kind)| {
+                        Program::of_script(Script { quote_depth, ..Script::embedded(span, kind) })
+                    }));
             }
             _ => {}
         }

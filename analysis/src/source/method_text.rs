@@ -1,12 +1,13 @@
 //! Where the text of a method starts, which swc does not record.
 
 /// A function's source less the `static` modifier, which belongs to the class and not to the method.
-pub fn without_static(function: &str) -> &str {
-    let Some(rest) = function.strip_prefix("static") else { return function };
+/// `None` for a method named `static`, whose name V8 drops too if it is in a class.
+pub fn without_static(function: &str) -> Option<&str> {
+    let Some(rest) = function.strip_prefix("static") else { return Some(function) };
     let next = without_leading_trivia(rest);
     let is_apart = next.len() < rest.len() || next.starts_with(['*', '#', '[', '.', '"', '\'']);
-    // A method, or an arrow's parameter, can itself be named `static`.
-    if is_apart && !next.starts_with(['(', '=']) { next } else { function }
+    let is_arrow = next.starts_with('=');
+    (!next.starts_with('(')).then_some(if is_apart && !is_arrow { next } else { function })
 }
 
 fn without_leading_trivia(mut text: &str) -> &str {

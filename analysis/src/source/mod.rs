@@ -1,20 +1,22 @@
 //! From a file's text to syntax trees.
 
-mod depth;
 mod erasure;
 mod html;
+#[cfg(test)]
+mod limit_tests;
 mod limits;
 mod line_index;
 mod markdown;
+mod markup;
 mod method_text;
 mod parse;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use erasure::{has_value, is_module_syntax};
-pub(crate) use limits::MAX_REWORK;
-pub use limits::{MAX_FILE_SIZE, STACK_SIZE};
+pub use limits::MAX_FILE_SIZE;
 pub use line_index::LineIndex;
+pub use markup::MarkupElement;
 pub(crate) use method_text::without_static;
 pub(crate) use parse::span_of;
 pub use parse::{Parsed, parse};
@@ -47,6 +49,8 @@ pub struct Script {
     /// Set where the container or the extension decides. It selects the grammar, as only a module reads `await (x)` as
     /// an `await`.
     pub module_kind: Option<ModuleKind>,
+    /// It is one part of a page, a component or a Markdown file.
+    pub is_embedded: bool,
     pub vue_setup: bool,
     /// How many Markdown block quotes it lies in.
     pub quote_depth: usize,
@@ -63,16 +67,6 @@ pub struct Program {
     pub markup: Vec<MarkupElement>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct MarkupElement {
-    /// In lower case, as are the names of attributes.
-    pub tag: String,
-    pub attributes: Vec<(String, String)>,
-    /// An index into [`Program::markup`].
-    pub parent: Option<u32>,
-    pub start: u32,
-}
-
 /// The programs in a file: one, except that Markdown has one for each JavaScript or TypeScript fence.
 pub fn programs(text: &str, kind: FileKind) -> Result<Vec<Program>, Error> {
     if text.len() > MAX_FILE_SIZE {
@@ -82,7 +76,7 @@ pub fn programs(text: &str, kind: FileKind) -> Result<Vec<Program>, Error> {
         FileKind::Html => vec![html::page(text)],
         FileKind::Vue => vec![html::component(text)],
         FileKind::Markdown => markdown::fences(text),
-        _ => vec![Program::of_script(Script::new(Span::new(0, text.len() as u32), kind))],
+        _ => vec![Program::of_script(Script::new(Span::of(text), kind))],
     })
 }
 
@@ -104,7 +98,11 @@ impl Script {
             FileKind::Cjs | FileKind::Cts => Some(ModuleKind::Script),
             _ => None,
         };
-        Self { span, dialect, module_kind, vue_setup: false, quote_depth: 0 }
+        Self { span, dialect, module_kind, is_embedded: false, vue_setup: false, quote_depth: 0 }
+    }
+
+    fn embedded(span: Span, kind: FileKind) -> Self {
+        Self { is_embedded: true, ..Self::new(span, kind) }
     }
 }
 

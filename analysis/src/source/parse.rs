@@ -1,12 +1,13 @@
 //! Parsing one script with swc.
 
+use looplens_parser::{Exceeded, Grammar, Outcome, Refusal};
 use swc_common::{BytePos, Spanned};
 use swc_ecma_ast::{self as ast, ModuleItem};
 use swc_ecma_parser::error::{Error as ParseError, SyntaxError};
-use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
+use swc_ecma_parser::{EsSyntax, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Dialect, Script, depth, is_module_syntax, markdown};
+use super::{Dialect, Script, is_module_syntax, markdown};
 use crate::{Error, ModuleKind, Span};
 
 /// swc reserves position 0 for code without a source.
@@ -14,11 +15,10 @@ const FIRST_POSITION: u32 = 1;
 
 pub struct Parsed {
     pub(crate) items: Vec<ModuleItem>,
-    pub(crate) is_typescript: bool,
-    pub span: Span,
+    pub script: Script,
     /// It imports or exports a value, awaits at its top level, or reads `import.meta`.
     pub has_module_syntax: bool,
-    /// How much of [`MAX_REWORK`](super::MAX_REWORK) it took.
+    /// How much of [`Script::most_rework`] it took.
     pub(crate) rework: usize,
 }
 
@@ -31,19 +31,17 @@ pub fn span_of(node: &impl Spanned) -> Span {
 pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
     let code = markdown::unquoted(&text[script.span.range()], script.quote_depth);
     let code = code.strip_prefix('\u{feff}').unwrap_or(&code);
-    let rework = depth::check(code, script.span.end - code.len() as u32, script.dialect)?;
     let end = script.span.end + FIRST_POSITION;
     let input = StringInput::new(code, BytePos(end - code.len() as u32), BytePos(end));
-    let mut parser = Parser::new_from(Lexer::new(syntax(script.dialect), ast::EsVersion::latest(), input, None));
-
-    let is_typescript = script.dialect != Dialect::Js;
-    let program = match script.module_kind {
-        Some(ModuleKind::Module) => parser.parse_module().map(ast::Program::Module),
+    let grammar = match script.module_kind {
+        Some(ModuleKind::Module) => Grammar::Module,
         // TypeScript compiles `import` and `export` for CommonJS too.
-        Some(ModuleKind::Script) if !is_typescript => parser.parse_commonjs().map(ast::Program::Script),
-        _ => parser.parse_program(),
+        Some(ModuleKind::Script) if script.dialect == Dialect::Js => Grammar::CommonJs,
+        _ => Grammar::Either,
     };
-    let recovered = parser.take_errors().into_iter().filter(|error| stops_execution(error, text));
+    let Outcome { program, recovered, rework } =
+        looplens_parser::parse(input, syntax(script.dialect), grammar, script.most_rework()).map_err(limit_error)?;
+    let recovered = recovered.into_iter().filter(|error| stops_execution(error, text));
     if let Some(first) = recovered.chain(program.as_ref().err().cloned()).min_by_key(|error| error.span().lo) {
         return Err(syntax_error(&first, script.span));
     }
@@ -55,7 +53,7 @@ pub fn parse(text: &str, script: &Script) -> Result<Parsed, Error> {
             (module.body, has_module_syntax)
         }
     };
-    Ok(Parsed { items, is_typescript, span: script.span, has_module_syntax, rework })
+    Ok(Parsed { items, script: *script, has_module_syntax, rework })
 }
 
 fn syntax(dialect: Dialect) -> Syntax {
@@ -81,6 +79,13 @@ fn stops_execution(error: &ParseError, text: &str) -> bool {
         DeclNotAllowed => text.get(span_of(error).range()) != Some("function"),
         ReturnNotAllowed | TS1015 | TS1029(..) | TS1047 | TS1056 | TS1096 | TS1196 | TS2703 | TS4112 => false,
         _ => true,
+    }
+}
+
+fn limit_error(Refusal { exceeded, span }: Refusal) -> Error {
+    match exceeded {
+        Exceeded::Depth { limit } => Error::TooDeep { limit, span: span_of(&span) },
+        Exceeded::Rework => Error::TooComplex { span: span_of(&span) },
     }
 }
 

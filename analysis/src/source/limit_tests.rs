@@ -1,5 +1,6 @@
+use looplens_parser::{MAX_DEPTH, MAX_NESTING};
+
 use crate::lower::lower;
-use crate::source::limits::{MAX_DEPTH, MAX_NESTING};
 use crate::source::{Goal, parse, programs};
 use crate::{Error, FileKind, STACK_SIZE};
 
@@ -42,11 +43,13 @@ fn brackets_of_every_kind_are_limited() {
         ["", "<a b={", "1", "} />"],
         ["", "(')' + /[)/]/ + /* ) */", "1", ")"],
         ["", "<a>it's {", "1", "}</a>"],
+        ["", "<><a /><b></b>", "", "</>"],
+        ["x = {} / ", "[", "1", "]"],
+        ["of / '/' + ", "[", "1", "]"],
+        ["// a line\u{2028}", "[", "1", "]"],
     ];
     check_forms(FileKind::Js, MAX_NESTING, &forms);
-    check_forms(FileKind::Ts, MAX_NESTING, &[["let x: ", "A<B, ", "C", ">"], ["", "<T>(", "1", ")"]]);
-    let regex = format!("/{}/", nest(["", "(", "a", ")"], MAX_NESTING + 1));
-    assert!(matches!(load(&regex, FileKind::Js), Err(Error::TooDeep { limit: MAX_NESTING, .. })));
+    check_forms(FileKind::Ts, MAX_NESTING, &[["", "<T>(", "1", ")"]]);
 }
 
 #[test]
@@ -59,14 +62,24 @@ fn chains_of_every_kind_are_limited() {
         ["", "a ? b : ", "1", ""],
         ["", "a +\n", "1", ""],
         ["", "", "a", "\n.then(f)"],
+        ["", "", "a", "`${b}`"],
         ["", "", "a", "``"],
         ["", "if (a) b, c;\nelse ", "d", ""],
         ["", "if (a) do b; while (c); else ", "d", ""],
         ["", "for (const a of b) ", "c", ""],
         ["x = ", "class extends ", "B", " {}"],
+        ["", "", "a", " + function\nf() {}"],
+        ["", "", "a", " + @d\nclass {}"],
     ];
     check_forms(FileKind::Js, MAX_DEPTH, &forms);
-    let forms = [["let x: ", "keyof ", "T", ""], ["let x: ", "", "T", "[]"], ["", "", "a", " as T"]];
+    let forms = [
+        ["let x: ", "keyof ", "T", ""],
+        ["let x: ", "A<B, ", "C", ">"],
+        ["let x: ", "", "T", "[]"],
+        ["", "", "a", " as T"],
+        ["", "", "a", "<B, C>()"],
+        ["", "", "a", " + class implements B, C {}"],
+    ];
     check_forms(FileKind::Ts, MAX_DEPTH, &forms);
 }
 
@@ -93,6 +106,14 @@ fn work_that_nesting_multiplies_is_limited() {
 }
 
 #[test]
+fn one_of_many_scripts_cannot_take_the_work_of_a_whole_file() {
+    let names = (0..500).map(|index| format!("v{index}")).collect::<Vec<_>>().join(",");
+    let captures = format!("let {names}; {} [{names}]", "() => ".repeat(500));
+    assert_eq!(load(&captures, FileKind::Js), Ok(()));
+    assert!(matches!(load(&format!("```js\n{captures}\n```"), FileKind::Markdown), Err(Error::TooComplex { .. })));
+}
+
+#[test]
 fn long_flat_code_is_not_deep() {
     let lines = [
         "a.b(c)\n",
@@ -101,6 +122,10 @@ fn long_flat_code_is_not_deep() {
         "if (a) /[(]/.test(b);",
         "x = (a) / b + '(' + c++ / d;",
         "x = a && <p>don't :( {b}</p>;",
+        "{} /[[(]/.test(`${a}${b}`);",
+        "x = <a b={c}>d</a>\n",
+        "count++\n",
+        "f<A<B<C>>>(a);",
         "f(<T,>(a: T) => a < b);",
         "{ let f: <T>(a: T) => T; }",
     ];
