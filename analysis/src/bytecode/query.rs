@@ -209,15 +209,6 @@ impl Unit {
         }
     }
 
-    /// The functions that can name a variable.
-    pub fn scope_of(&self, variable: &Variable) -> Range<u32> {
-        self.family(if let Variable::Declared(binding) = variable {
-            self.bindings[*binding as usize].function
-        } else {
-            0
-        })
-    }
-
     /// Where a function, or one nested in it, first reads a variable.
     pub fn first_read(&self, index: u32, variable: &Variable) -> Option<Span> {
         self.family(index).map(|index| self.function(index)).find_map(|function| {
