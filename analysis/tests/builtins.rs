@@ -1,4 +1,4 @@
-//! The language's library. Each expected output is what Node 24 prints.
+//! The language's library. Each expected output is what Node 24 prints, or unknown where its versions differ.
 
 use looplens_analysis::{FileKind, Host, Options, Request, STACK_SIZE, Timeline, analyze};
 
@@ -44,12 +44,28 @@ const loop = [1]; loop.push(loop); console.log(loop.join("-"), [1, 2, 3].reduceR
 fn a_comparator_is_called_as_in_v8() {
     check(
         r"
-const pairs = []; [3, 1, 2, 5, 4].sort((a, b) => (pairs.push(`${a}${b}`), a - b)); console.log(pairs.join());
+const pairs = []; [3, 1, 2, 5, 4, 6, 7, 8].sort((a, b) => (pairs.push(`${a}${b}`), a - b)); console.log(pairs.join());
 let trail = 0; const long = Array.from({ length: 300 }, (_, i) => (i * 37) % 101);
 long.sort((a, b) => ((trail = (trail * 31 + a * 7 + b) % 1000003), a - b)); console.log(trail, long[150]);",
         r"
-13,21,23,21,52,53,43,45
+13,21,23,21,52,53,43,45,63,65,74,76,84,86,87
 252708 50",
+    );
+}
+
+#[test]
+fn a_short_sort_calls_its_comparator_as_each_version_does() {
+    let source =
+        "let calls = 0; [3, 1, 2].sort((a, b) => (calls++, a - b)); console.log(calls); console.log(calls > 2);";
+    check_on(Host::Browser, source, "3\ntrue");
+    check(source, "maybe 4\nmaybe 3\ntrue");
+}
+
+#[test]
+fn to_locale_string_calls_the_elements() {
+    check(
+        r#"console.log([{ toLocaleString: (locale) => (console.log(locale), "a") }, null, "b"].toLocaleString("de"));"#,
+        "de\na,,b",
     );
 }
 
@@ -126,7 +142,7 @@ fn printing_calls_no_getter_or_trap() {
 const p = new Proxy({ get a() { console.log("getter"); } }, { get: (_, key) => console.log("trap", key) });
 console.log(p); p.b;"#,
         r"
-{ a: [Getter] }
+?
 trap b",
     );
 }
@@ -173,6 +189,89 @@ g
 │ 0       │ 1 │     │
 │ 1       │   │ 'x' │
 └─────────┴───┴─────┘",
+    );
+}
+
+#[test]
+fn nodes_console_prints_through_a_replaced_method() {
+    let source = r#"
+const { log } = console; console.log = (text) => log(`> ${text}`); console.warn = () => {};
+console.count(); console.assert(false); try { console.table([], {}); } catch { log("refused"); }"#;
+    check(source, "> default: 1\nrefused");
+}
+
+#[test]
+fn common_built_ins_print_but_their_keys_vary() {
+    check(
+        "
+console.log([].constructor, Object.prototype, Reflect.ownKeys(Promise).indexOf('name'));
+console.log(Object.getOwnPropertyNames(Object.prototype));
+console.log(Reflect.ownKeys(function () {}));",
+        "[Function: Array] [Object: null prototype] {} 1\n?\n?",
+    );
+}
+
+#[test]
+fn a_weak_target_may_go_once_nothing_holds_it() {
+    check(
+        r#"
+const held = {}, kept = new WeakRef(held), lost = new WeakRef({});
+queueMicrotask(() => console.log(lost.deref()));
+setTimeout(() => { console.log(kept.deref() === held); if (!lost.deref()) console.log("gone"); });"#,
+        "{}\ntrue\nmaybe gone",
+    );
+}
+
+#[test]
+fn a_typed_array_does_not_keep_what_it_is_given() {
+    for view in ["new Int32Array(new SharedArrayBuffer(4))", "new Uint8Array(1)", "Buffer.alloc(1)"] {
+        check(&format!("const view = {view}; view[0] = 1.5; console.log(view[0]); console.log([...view]);"), "?\n?");
+    }
+}
+
+#[test]
+fn a_built_in_may_reject_an_unknown() {
+    let attempt =
+        |call: &str| format!("const u = require('unseen').value; try {{ {call}; }} catch {{ console.log(1); }}");
+    for call in [
+        "decodeURIComponent(u)",
+        "new RegExp(u)",
+        "BigInt(u)",
+        "JSON.stringify({ u })",
+        "structuredClone(u)",
+        "new Date(u).toISOString()",
+        "new Date(0).toLocaleString('en', { timeZone: u })",
+        "Object.keys(u)",
+        "new Array(u)",
+        "'a'.repeat(u)",
+        "(1).toFixed(u)",
+        "new WeakSet().add(u)",
+        "String(u).split('').reduce((a, b) => a)",
+    ] {
+        assert_eq!(top_level(&attempt(call), Host::Node).prints.len(), 1, "{call}");
+    }
+    check(&attempt("new Date().toISOString(); JSON.stringify({ at: Date.now() }); Math.floor(u)"), "");
+}
+
+#[test]
+fn a_built_in_that_changes_an_unknown_is_not_overlooked() {
+    check(
+        r#"
+const u = require("unseen").value; u.a = 1; Object.assign(u, { a: 2 }); console.log(u.a);
+/(a)/.test("a"); const first = RegExp.$1; /(b)/.test("b"); if (first && !RegExp.$1) console.log("changed");"#,
+        "?\nmaybe changed",
+    );
+}
+
+#[test]
+fn known_first_items_say_nothing_of_the_last() {
+    check(
+        r#"
+const u = require("unseen").value, list = () => [1, 2].concat(u), item = { n: 0 }, sorted = list();
+console.log(list().findLast(() => true));
+[item].concat(u).reduce((first) => first).n++; console.log(item.n);
+console.log(sorted.sort() === sorted, list().indexOf(2));"#,
+        "?\n?\ntrue 1",
     );
 }
 

@@ -3,7 +3,6 @@
 use super::list::{self, List};
 use super::table::Shape;
 use super::{Effect, Hosts, Member, Native, Prelude, Table, id};
-use crate::Host;
 use crate::bytecode::{BinaryOp, ErrorKind};
 use crate::machine::{Abort, Attributes, Bound, Call, Completion, Kind, Operand, Origin, Types, Value, Vm};
 
@@ -11,8 +10,6 @@ static EACH: Prelude = Prelude::new(include_str!("array_each.js"));
 static SEARCH: Prelude = Prelude::new(include_str!("array_search.js"));
 static FOLD: Prelude = Prelude::new(include_str!("array_fold.js"));
 static FROM: Prelude = Prelude::new(include_str!("array_from.js"));
-static SORT: Prelude = Prelude::new(include_str!("array_sort.js"));
-static MERGE: Prelude = Prelude::new(include_str!("array_merge.js"));
 
 pub static TABLES: &[Table] = &[
     Table::class(
@@ -34,14 +31,9 @@ pub static TABLES: &[Table] = &[
             Member::Scripts(&EACH, "forEach map filter"),
             Member::Scripts(&SEARCH, "some every find findIndex"),
             Member::Scripts(&FOLD, "reduce reduceRight"),
-            Member::Scripts(&SORT, "sort"),
             Member::On(
                 Hosts::MODERN,
-                &[
-                    Member::Scripts(&SEARCH, "findLast findLastIndex"),
-                    Member::Scripts(&FOLD, "flatMap"),
-                    Member::Scripts(&SORT, "toSorted"),
-                ],
+                &[Member::Scripts(&SEARCH, "findLast findLastIndex"), Member::Scripts(&FOLD, "flatMap")],
             ),
             Member::Keyed(
                 id::SYMBOL_UNSCOPABLES,
@@ -55,18 +47,13 @@ pub static TABLES: &[Table] = &[
         id::INTRINSICS,
         &[
             Member::Object("$vagueArray", id::VAGUE_ARRAY),
-            Member::Scripts(&MERGE, "$runMerger"),
             Member::aware("$toObject", 1, to_object),
             Member::aware("$lengthOf", 1, length_of),
             Member::aware("$callback", 2, callback),
             Member::aware("$arrayLike", 2, array_like),
             Member::aware("$arrayOf", 1, |vm, call| create(vm, call.arg(0), call.args_from(1))),
             Member::method("$defineItem", 3, Effect::ChangesFirst, define_item),
-            Member::aware("$sortOrder", 1, sort_order),
-            Member::aware("$sortAsText", 1, sort_as_text),
-            Member::aware("$shuffle", 1, shuffle),
             Member::aware("$isUndefined", 1, |_, call| Ok((call.arg(0) == Value::Undefined).into())),
-            Member::aware("$hasOldSort", 0, |vm, _| Ok((vm.host == Host::Node10).into())),
             Member::aware("$emptyReduce", 0, |vm, _| {
                 Err(vm.error(ErrorKind::Type, "Reduce of empty array with no initial value"))
             }),
@@ -82,6 +69,7 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
             list::with_holes(vm, if is_valid { length as u64 } else { u64::MAX })?
         }
         [only @ Value::Unknown(_)] if vm.types_of(only).contains(Types::NUMBER) => {
+            vm.risk_failure()?;
             vm.unknown_list(Types::ANY).as_object().ok_or(Abort::Unknown)?
         }
         _ => vm.new_array(call.args.to_vec()),
@@ -151,37 +139,4 @@ fn array_like(vm: &mut Vm, call: &Call) -> Completion {
 fn define_item(vm: &mut Vm, call: &Call) -> Completion {
     let (target, index) = (vm.require_object(call.arg(0))?, vm.to_number(call.arg(1))?);
     list::define_item(vm, target, index as u64, call.arg(2)).map(|()| Value::Undefined)
-}
-
-/// `$sortOrder(answer)` is a comparator's answer as a number, or undefined where it is unknown.
-fn sort_order(vm: &mut Vm, call: &Call) -> Completion {
-    match vm.to_number(call.arg(0)) {
-        Err(Abort::Unknown) => Ok(Value::Undefined),
-        order => order.map(|order| if order.is_nan() { 0.0 } else { order }.into()),
-    }
-}
-
-/// `$sortAsText(items)` gives them in the default order.
-fn sort_as_text(vm: &mut Vm, call: &Call) -> Completion {
-    let items = vm.to_list(call.arg(0))?;
-    if items.len() < 2 {
-        return Ok(call.arg(0));
-    }
-    let mut keyed = match items.iter().map(|&item| Ok((vm.to_text(item)?, item))).collect::<Completion<Vec<_>>>() {
-        Err(Abort::Unknown) => return shuffle(vm, call),
-        keyed => keyed?,
-    };
-    let weight: usize = keyed.iter().map(|entry| 1 + entry.0.len() / 32).sum();
-    vm.charge(weight * keyed.len().ilog2() as usize)?;
-    keyed.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
-    Ok(vm.new_array(keyed.into_iter().map(|entry| entry.1).collect()).into())
-}
-
-/// `$shuffle(items)` gives them in an unknown order.
-fn shuffle(vm: &mut Vm, call: &Call) -> Completion {
-    let items = vm.to_list(call.arg(0))?;
-    let types = items.iter().map(|&item| vm.types_of(item)).reduce(Types::join).unwrap_or(Types::ANY);
-    let shuffled = items.into_iter().map(|item| vm.lose_track(item).map(|()| vm.unknown(types)));
-    let shuffled = shuffled.collect::<Completion<_>>()?;
-    Ok(vm.new_array(shuffled).into())
 }

@@ -2,7 +2,7 @@ function fold(self, callback, initial, backwards) {
   const list = $toObject(self);
   const length = $lengthOf(list);
   const combine = $callback(callback);
-  if (length < 0) return $call($vagueArray.reduce, $itemsOf(list), combine, ...initial);
+  if (length < 0) return $call($vagueArray[backwards ? "reduceRight" : "reduce"], $itemsOf(list), combine, ...initial);
   let started = initial.length > 0;
   let accumulator = started ? initial[0] : undefined;
   for (let step = 0; step < length; step++) {

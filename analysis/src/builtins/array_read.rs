@@ -2,9 +2,11 @@
 
 use super::list::{self, LONGEST, List, define_item, number, relative};
 use super::object::class_text;
+use super::reflection::insist;
 use super::text::Builder;
+use super::vague_array::{leading_items, list_of_samples, samples};
 use super::{Effect, Hosts, Member, Table, id};
-use crate::machine::{Abort, Call, Completion, Flags, Key, Kind, ObjId, Types, Value, Vm};
+use crate::machine::{Abort, Call, Completion, Flags, Key, ObjId, Types, Value, Vm};
 
 pub const COPIES: Effect = Effect::Lists(Types::ANY);
 
@@ -16,9 +18,7 @@ pub static TABLES: &[Table] = &[
             Member::method("concat", 1, COPIES, concat),
             Member::reads("join", 1, Types::STRING, join),
             Member::reads("toString", 0, Types::STRING, to_string),
-            Member::reads("toLocaleString", 0, Types::STRING, |vm, call| {
-                List::of(vm, call.this).and(Err(Abort::Unknown))
-            }),
+            Member::reads("toLocaleString", 0, Types::STRING, to_locale_string),
             Member::reads("indexOf", 1, Types::NUMBER, index_of),
             Member::reads("lastIndexOf", 1, Types::NUMBER, last_index_of),
             Member::reads("includes", 1, Types::BOOLEAN, includes),
@@ -47,20 +47,9 @@ pub fn copy_range(vm: &mut Vm, list: List, start: u64, count: u64) -> Completion
     result.set_length(vm, count).map(|_| result.object.into())
 }
 
-/// The items of an array of unknown length that has kept its samples.
-fn samples(vm: &Vm, value: Value) -> Option<Vec<Value>> {
-    let object = vm.object(value.as_object()?);
-    match &object.kind {
-        Kind::Array(items) if object.flags & (Flags::SAMPLED | Flags::OPEN) == Flags::SAMPLED => Some(items.clone()),
-        _ => None,
-    }
-}
-
 fn slice(vm: &mut Vm, call: &Call) -> Completion {
     if let Some(items) = samples(vm, call.this).filter(|_| call.args.is_empty()) {
-        let copy = vm.new_array(items);
-        vm.object_mut(copy).flags |= Flags::SAMPLED;
-        return Ok(copy.into());
+        return Ok(list_of_samples(vm, items));
     }
     let list = List::of(vm, call.this)?;
     let start = relative(vm, call.arg(0), list.length, 0)?;
@@ -77,6 +66,7 @@ fn is_spreadable(vm: &mut Vm, value: Value) -> Completion<bool> {
 }
 
 fn concat(vm: &mut Vm, call: &Call) -> Completion {
+    insist(vm, !call.this.is_nullish())?;
     let first = vm.to_object(call.this)?;
     let result = List { object: list::species_create(vm, first, 0)?, length: 0 };
     let (mut count, mut sampled) = (0, false);
@@ -110,15 +100,25 @@ fn concat(vm: &mut Vm, call: &Call) -> Completion {
 fn join(vm: &mut Vm, call: &Call) -> Completion {
     let list = List::of(vm, call.this)?;
     let separator = if call.arg(0) == Value::Undefined { ",".into() } else { vm.to_text(call.arg(0))? };
+    join_with(vm, list, &separator, |_, item| Ok(item))
+}
+
+fn to_locale_string(vm: &mut Vm, call: &Call) -> Completion {
+    let (list, method) = (List::of(vm, call.this)?, vm.key("toLocaleString"));
+    join_with(vm, list, ",", |vm, item| vm.invoke(item, method, &[call.arg(0), call.arg(1)]))
+}
+
+/// Joins what `convert` makes of each item that is not null or undefined.
+fn join_with(vm: &mut Vm, list: List, separator: &str, convert: impl Fn(&mut Vm, Value) -> Completion) -> Completion {
     if vm.scratch.joining.contains(&list.object) {
         return Ok(vm.string(""));
     }
     vm.scratch.joining.push(list.object);
     let mut joined = Builder::default();
     let finished = (0..list.length).try_for_each(|index| {
-        joined.push(vm, if index > 0 { &separator } else { "" })?;
+        joined.push(vm, if index > 0 { separator } else { "" })?;
         let item = list.get(vm, index)?;
-        if item.is_nullish() { Ok(()) } else { joined.push_value(vm, item) }
+        if item.is_nullish() { Ok(()) } else { convert(vm, item).and_then(|part| joined.push_value(vm, part)) }
     });
     vm.scratch.joining.pop();
     finished.map(|()| joined.finish(vm))
@@ -156,6 +156,13 @@ fn search(vm: &mut Vm, list: List, wanted: Value, indices: impl Iterator<Item = 
 }
 
 fn index_of(vm: &mut Vm, call: &Call) -> Completion {
+    if let &[wanted] = &call.args[..] {
+        for (index, item) in (0..).zip(leading_items(vm, call.this)) {
+            if item != Value::Hole && equals(vm, item, wanted)? {
+                return Ok(number(index));
+            }
+        }
+    }
     let list = List::of(vm, call.this)?;
     let start = if list.length == 0 { 0 } else { relative(vm, call.arg(1), list.length, 0)? };
     search(vm, list, call.arg(0), start..list.length)

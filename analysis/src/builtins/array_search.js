@@ -10,11 +10,11 @@ function test(self, callback, thisArg, name, stopAt) {
   return !stopAt;
 }
 
-function find(self, callback, thisArg, backwards, wantsIndex) {
+function find(self, callback, thisArg, name, backwards, wantsIndex) {
   const list = $toObject(self);
   const length = $lengthOf(list);
   const holds = $callback(callback, thisArg);
-  if (length < 0) return $call(wantsIndex ? $vagueArray.findIndex : $vagueArray.find, $itemsOf(list), holds);
+  if (length < 0) return $call($vagueArray[name], $itemsOf(list), holds);
   for (let step = 0; step < length; step++) {
     const index = backwards ? length - 1 - step : step;
     const item = list[index];
@@ -31,15 +31,15 @@ return {
     return test(this, callback, thisArg, "every", false);
   },
   find(callback, thisArg = undefined) {
-    return find(this, callback, thisArg, false, false);
+    return find(this, callback, thisArg, "find", false, false);
   },
   findIndex(callback, thisArg = undefined) {
-    return find(this, callback, thisArg, false, true);
+    return find(this, callback, thisArg, "findIndex", false, true);
   },
   findLast(callback, thisArg = undefined) {
-    return find(this, callback, thisArg, true, false);
+    return find(this, callback, thisArg, "findLast", true, false);
   },
   findLastIndex(callback, thisArg = undefined) {
-    return find(this, callback, thisArg, true, true);
+    return find(this, callback, thisArg, "findLastIndex", true, true);
   },
 };

@@ -1,8 +1,12 @@
-// A comparator can print or count, so it is called on the same pairs, in the same order, as V8's Timsort calls it.
+// A comparator can print or count, so it is called on the same pairs, in the same order, as V8 calls it.
 
 const UNKNOWN_ORDER = {};
 // Node 10 sorts longer arrays in an unstable way that is not modelled.
 const LONGEST_OLD_SORT = 10;
+// From these lengths on, Node 26 and Chromium first look for a run, as earlier versions always do.
+const SHORTEST_RUN_SEARCH = { node: 8, browser: 16 };
+// Shorter arrays need no merging, which Chromium does in an order that is not modelled.
+const SHORTEST_MERGE = 64;
 
 // Puts the run that starts at `low` in ascending order, and gives its end.
 function findRun(items, low, order) {
@@ -36,7 +40,7 @@ function insertEach(items, low, sorted, end, order) {
 function timsort(items, order) {
   let shortest = items.length;
   let odd = 0;
-  for (; shortest >= 64; shortest >>= 1) odd |= shortest & 1;
+  for (; shortest >= SHORTEST_MERGE; shortest >>= 1) odd |= shortest & 1;
   const merger = shortest < items.length ? $runMerger(items, order) : undefined;
   for (let low = 0; low < items.length;) {
     const sorted = findRun(items, low, order);
@@ -59,6 +63,19 @@ function oldSort(items, order) {
   }
 }
 
+const insertionSort = (items, order) => insertEach(items, 0, 1, items.length, order);
+
+// They all give the same result, so only a comparator with effects can tell them apart.
+function algorithmFor(length, compare) {
+  const host = $sortingHost();
+  if (host === "node10") return oldSort;
+  const isShort = length < SHORTEST_RUN_SEARCH[host];
+  if (host === "node")
+    return isShort && length > 2 && $showsEffects(compare) && $choose(2) === 1 ? insertionSort : timsort;
+  if (length >= SHORTEST_MERGE && $showsEffects(compare)) throw UNKNOWN_ORDER;
+  return isShort ? insertionSort : timsort;
+}
+
 function sorted(items, compare) {
   if ($isUndefined(compare)) return $sortAsText(items);
   const work = $listLike(items, false);
@@ -68,7 +85,7 @@ function sorted(items, compare) {
     return answer;
   };
   try {
-    ($hasOldSort() ? oldSort : timsort)(work, order);
+    algorithmFor(work.length, compare)(work, order);
     return work;
   } catch (error) {
     if ($isUnknown(error) || error !== UNKNOWN_ORDER) throw error;
@@ -112,7 +129,7 @@ return {
     if (!$isUndefined(compare)) $callback(compare);
     const list = $toObject(this);
     const length = $lengthOf(list);
-    if (length < 0) return $call($vagueArray.sort, $itemsOf(list), compare);
+    if (length < 0) return $call($vagueArray.toSorted, $itemsOf(list), compare);
     if (length >= 2 ** 32) $arrayOf(undefined, length);
     return sortedItems(list, length, compare, false);
   },

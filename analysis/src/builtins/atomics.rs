@@ -16,7 +16,12 @@ pub static TABLES: &[Table] = &[
         &[],
     )
     .partial("Int32Array"),
-    Table::object(id::INT32_ARRAY_PROTO, &[Member::Tag("Int32Array")]).partial("Int32Array"),
+    Table::object(
+        id::INT32_ARRAY_PROTO,
+        &[Member::Tag("Int32Array"), Member::Keyed(id::SYMBOL_ITERATOR, &Member::Unmodelled(""))],
+    )
+    .partial("Int32Array"),
+    Table::dictionary(id::INT32_ARRAY_TRAPS, &[Member::aware("set", 4, store)]),
     // A page's main thread may not wait.
     Table::extend(
         id::GLOBAL,
@@ -52,15 +57,23 @@ fn new_view(vm: &mut Vm, call: &Call) -> Completion {
     let (view, key) = (vm.alloc(Some(proto), Kind::Plain), vm.key("buffer"));
     vm.put_with(view, key, buffer.into(), Attributes::empty());
     vm.object_mut(buffer).kind = Kind::Boxed(view.into());
-    Ok(view.into())
+    vm.object_mut(view).flags |= Flags::PARTIAL;
+    Ok(vm.alloc(None, Kind::Proxy { target: view, handler: Some(id::INT32_ARRAY_TRAPS), callable: false }).into())
+}
+
+/// The `set` trap. A view converts or drops what it is given, so its elements stay unknown.
+fn store(vm: &mut Vm, call: &Call) -> Completion {
+    vm.require_object(call.arg(0)).and_then(|view| vm.open(view))?;
+    vm.lose_track(call.arg(2))?;
+    vm.forget_unseen_state();
+    Ok(true.into())
 }
 
 fn wait(vm: &mut Vm, call: &Call) -> Completion {
-    let is_untouched = call.arg(0).as_object().map(|id| vm.object(id)).is_some_and(|view| {
-        view.proto == Some(id::INT32_ARRAY_PROTO)
-            && view.properties.entries().len() == 1
-            && !view.flags.intersects(Flags::OPEN | Flags::ESCAPED)
-    });
+    let is_untouched = matches!(
+        vm.kind_of(call.arg(0)),
+        Some(&Kind::Proxy { target, handler: Some(id::INT32_ARRAY_TRAPS), .. }) if !vm.object(target).is_vague()
+    );
     match (is_untouched, call.arg(2), call.arg(3)) {
         (true, Value::Number(0.0), Value::Number(milliseconds)) if milliseconds.is_finite() => {
             vm.state.event_loop.clock.block_for(milliseconds);

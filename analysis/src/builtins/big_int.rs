@@ -3,13 +3,14 @@
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
+use super::failure::{in_unknown_locale, may_be_invalid};
 use super::list::LONGEST;
 use super::number::to_radix;
 use super::text::new_string;
 use super::wrapper::this_primitive;
 use super::{Member, Native, Table, id};
 use crate::bytecode::ErrorKind;
-use crate::machine::{Abort, Call, Completion, Hint, Types, Value, Vm};
+use crate::machine::{Call, Completion, Hint, Types, Value, Vm};
 
 const BIG: Types = Types::SYMBOL_OR_BIG_INT;
 
@@ -27,7 +28,7 @@ pub static TABLES: &[Table] = &[
         id::BIG_INT_PROTO,
         &[
             Member::reads("toString", 0, Types::STRING, to_string),
-            Member::reads("toLocaleString", 0, Types::STRING, |_, _| Err(Abort::Unknown)),
+            Member::reads("toLocaleString", 0, Types::STRING, in_unknown_locale),
             Member::reads("valueOf", 0, BIG, |vm, call| this_primitive(vm, call.this, id::BIG_INT_PROTO)),
             Member::Tag("BigInt"),
         ],
@@ -48,7 +49,8 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
     if call.new_target.is_some() {
         return Err(vm.error(ErrorKind::Type, "BigInt is not a constructor"));
     }
-    let big = match vm.to_primitive(call.arg(0), Hint::Number)? {
+    let given = vm.to_primitive(call.arg(0), Hint::Number);
+    let big = match may_be_invalid(vm, given)? {
         Value::Number(number) => BigInt::from_f64(number)
             .filter(|_| number.fract() == 0.0)
             .ok_or_else(|| vm.unworded_error(ErrorKind::Range))?,

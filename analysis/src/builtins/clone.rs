@@ -27,13 +27,18 @@ fn refuse(vm: &mut Vm) -> Abort {
     }
 }
 
+/// What cannot be seen may hold something that cannot be cloned.
+fn unknown_copy(vm: &mut Vm, types: Types) -> Completion {
+    vm.risk_failure().map(|()| vm.unknown(types))
+}
+
 fn copy(vm: &mut Vm, value: Value, copies: &mut Copies) -> Completion {
     match value {
         Value::Symbol(_) => Err(refuse(vm)),
-        Value::Unknown(_) if vm.may_be_object(value) => Ok(vm.unknown(DATA)),
+        Value::Unknown(_) if vm.may_be_object(value) => unknown_copy(vm, DATA),
         Value::Object(_) if vm.is_callable(value) => Err(refuse(vm)),
         Value::Object(original) if vm.object(original).is_vague() || object::is_stand_in(vm, original) => {
-            Ok(vm.unknown(object::RECORD))
+            unknown_copy(vm, object::RECORD)
         }
         Value::Object(original) => match copies.get(&original) {
             Some(&copy) => Ok(copy),
@@ -53,7 +58,7 @@ fn copy_object(vm: &mut Vm, original: ObjId, copies: &mut Copies) -> Completion 
                 _ => vm.new_object().into(),
             }
         }
-        Kind::Collection(ref table) if matches!(table.flavor, Flavor::Map | Flavor::Set) => {
+        Kind::Collection(ref table) if !table.flavor.is_weak() => {
             let flavor = table.flavor;
             entries = Some((flavor, table.entries_from(0).collect::<Vec<_>>()));
             map::new_collection(vm, flavor, if flavor == Flavor::Map { id::MAP_PROTO } else { id::SET_PROTO }).into()

@@ -14,6 +14,12 @@ pub enum Flavor {
     WeakSet,
 }
 
+impl Flavor {
+    pub fn is_weak(self) -> bool {
+        matches!(self, Self::WeakMap | Self::WeakSet)
+    }
+}
+
 /// Equal exactly where the keys are the same by SameValueZero.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Identity {

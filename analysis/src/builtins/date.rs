@@ -1,6 +1,7 @@
 //! `Date`. The present is a reading of the virtual clock; whatever depends on the zone or the locale is unknown.
 
 use super::calendar::{self, Fields};
+use super::failure::in_unknown_locale;
 use super::{Member, Native, Table, id};
 use crate::bytecode::ErrorKind;
 use crate::machine::{Abort, Attributes, Call, ClockKind, Completion, Hint, Kind, Types, Value, Vm, name};
@@ -57,9 +58,9 @@ pub static TABLES: &[Table] = &[
             Member::reads("toString", 0, TEXT, local_text),
             Member::reads("toDateString", 0, TEXT, local_text),
             Member::reads("toTimeString", 0, TEXT, local_text),
-            Member::reads("toLocaleString", 0, TEXT, local_text),
-            Member::reads("toLocaleDateString", 0, TEXT, local_text),
-            Member::reads("toLocaleTimeString", 0, TEXT, local_text),
+            Member::reads("toLocaleString", 0, TEXT, locale_text),
+            Member::reads("toLocaleDateString", 0, TEXT, locale_text),
+            Member::reads("toLocaleTimeString", 0, TEXT, locale_text),
             Member::Keyed(
                 id::SYMBOL_TO_PRIMITIVE,
                 &Member::With(
@@ -165,8 +166,20 @@ fn local_text(vm: &mut Vm, call: &Call) -> Completion {
     local_field(vm, call).map(|_| vm.string("Invalid Date"))
 }
 
+fn locale_text(vm: &mut Vm, call: &Call) -> Completion {
+    match local_text(vm, call) {
+        Err(Abort::Unknown) => in_unknown_locale(vm, call),
+        text => text,
+    }
+}
+
 fn to_iso_string(vm: &mut Vm, call: &Call) -> Completion {
-    match known_time(vm, call.this)? {
+    let time = time_value(vm, call.this)?;
+    // A reading of the clock is always valid.
+    if time.is_unknown() && vm.reading_of(time).is_none() {
+        vm.risk_failure()?;
+    }
+    match vm.to_number(time)? {
         time if time.is_nan() => Err(vm.error(ErrorKind::Range, "Invalid time value")),
         time => Ok(vm.string(&calendar::iso_text(time))),
     }

@@ -126,10 +126,13 @@ fn has_instance(vm: &mut Vm, call: &Call) -> Completion {
     }
 }
 
+pub fn is_sloppy_function(vm: &Vm, value: Value) -> bool {
+    let Some(Kind::Closure(closure)) = vm.kind_of(value) else { return false };
+    let function = vm.program.function(closure.code);
+    !function.strict && function.kind == FunctionKind::Plain && vm.is_constructor(value)
+}
+
 /// `arguments` and `caller`, which only a sloppy function has.
 fn legacy(vm: &mut Vm, call: &Call) -> Completion {
-    let Some(Kind::Closure(closure)) = vm.kind_of(call.this) else { return Err(vm.type_error()) };
-    let function = vm.program.function(closure.code);
-    let is_sloppy = !function.strict && function.kind == FunctionKind::Plain && vm.is_constructor(call.this);
-    if is_sloppy { Ok(vm.unknown(Types::ANY)) } else { Err(vm.type_error()) }
+    if is_sloppy_function(vm, call.this) { Ok(vm.unknown(Types::ANY)) } else { Err(vm.type_error()) }
 }

@@ -2,6 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::failure::may_be_invalid;
 use super::number::MAX_SAFE_INTEGER;
 use super::table::Shape;
 use super::text::{is_space, new_string};
@@ -93,7 +94,8 @@ fn encode(vm: &mut Vm, call: &Call, escaped: &'static AsciiSet) -> Completion {
 }
 
 fn decode(vm: &mut Vm, call: &Call, kept: &[u8]) -> Completion {
-    let text = vm.to_text(call.arg(0))?;
+    let text = vm.to_text(call.arg(0));
+    let text = may_be_invalid(vm, text)?;
     vm.charge(text.len() / 2)?;
     // An escape that must stay is escaped again.
     let mut pieces = text.split('%');

@@ -58,6 +58,8 @@ objects! {
     MAP MAP_PROTO MAP_ENTRIES MAP_ITERATOR_PROTO SET SET_PROTO SET_VALUES SET_ITERATOR_PROTO
     WEAK_MAP WEAK_MAP_PROTO WEAK_SET WEAK_SET_PROTO
     ATOMICS SHARED_BUFFER SHARED_BUFFER_PROTO INT32_ARRAY INT32_ARRAY_PROTO
+    /// The handler of the proxy that stands for a shared `Int32Array`.
+    INT32_ARRAY_TRAPS
     /// The console's indentation, counts and timers.
     CONSOLE_STATE
 }

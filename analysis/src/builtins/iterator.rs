@@ -1,4 +1,4 @@
-//! `Iterator` and its helpers, and `WeakRef`.
+//! `Iterator` and its helpers.
 
 use super::table::Shape;
 use super::{Hosts, Member, Native, Prelude, Table, id, reflection};
@@ -6,7 +6,6 @@ use crate::machine::{Attributes, Call, Completion, Kind, Value, Vm, name};
 
 static LAZY: Prelude = Prelude::new(include_str!("iterator_lazy.js"));
 static EAGER: Prelude = Prelude::new(include_str!("iterator_eager.js"));
-static WEAK_REF: Prelude = Prelude::new(include_str!("weak_ref.js"));
 
 pub static TABLES: &[Table] = &[
     Table::new(
@@ -15,6 +14,8 @@ pub static TABLES: &[Table] = &[
         &[
             Member::With(Attributes::empty(), &Member::Object("prototype", id::ITERATOR_PROTO)),
             Member::Scripts(&LAZY, "from"),
+            Member::Unmodelled("concat"),
+            Member::On(Hosts::BROWSER, &[Member::Unmodelled("zip zipKeyed")]),
         ],
     ),
     Table::extend(
@@ -31,13 +32,7 @@ pub static TABLES: &[Table] = &[
             ],
         )],
     ),
-    Table::extend(
-        id::GLOBAL,
-        &[Member::On(
-            Hosts::MODERN,
-            &[Member::Object("Iterator", id::ITERATOR), Member::Scripts(&WEAK_REF, "WeakRef")],
-        )],
-    ),
+    Table::extend(id::GLOBAL, &[Member::On(Hosts::MODERN, &[Member::Object("Iterator", id::ITERATOR)])]),
     Table::extend(
         id::INTRINSICS,
         &[Member::Object("$Iterator", id::ITERATOR), Member::Scripts(&EAGER, "$stepsOf $beginHelper")],

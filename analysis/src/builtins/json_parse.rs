@@ -1,5 +1,6 @@
 //! `JSON.parse`. Programs print its errors, so it finds them where V8 does and words them the same.
 
+use super::failure::may_be_invalid;
 use super::list::{self, List};
 use super::object::RECORD;
 use super::text::new_string;
@@ -17,10 +18,8 @@ pub static TABLES: &[Table] = &[
 ];
 
 fn parse(vm: &mut Vm, call: &Call) -> Completion {
-    let text = match vm.to_text(call.arg(0)) {
-        Err(Abort::Unknown) => return vm.risk_failure().and(Err(Abort::Unknown)),
-        text => text?,
-    };
+    let text = vm.to_text(call.arg(0));
+    let text = may_be_invalid(vm, text)?;
     vm.charge(text.len() / 8)?;
     let mut parser = Parser { text: &text, at: 0 };
     let value = parser.value(vm)?;

@@ -24,6 +24,8 @@ struct Writer {
     allowed: Option<Vec<Key>>,
     gap: String,
     ancestors: Vec<ObjId>,
+    /// Something unknown has been written, which may hold a cycle or a BigInt.
+    may_fail: bool,
 }
 
 pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Completion {
@@ -35,7 +37,11 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Co
     }
     writer.gap = match unboxed(vm, space)? {
         Value::Number(count) => " ".repeat((count as usize).min(10)),
-        text @ (Value::String(_) | Value::Unknown(_)) => {
+        Value::Unknown(_) => {
+            writer.out.unknown = true;
+            String::new()
+        }
+        text @ Value::String(_) => {
             let gap = Subject::of(vm, text)?;
             gap.text[..gap.byte_at(vm, 10)?].to_owned()
         }
@@ -43,11 +49,12 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Co
     };
     let root = vm.new_object();
     vm.put(root, name::EMPTY, value);
-    match writer.prepare(vm, root, name::EMPTY)? {
-        None => Ok(Value::Undefined),
-        Some(Value::Unknown(_)) => Err(Abort::Unknown),
-        Some(value) => writer.write(vm, value).map(|()| writer.out.finish(vm)),
+    let Some(value) = writer.prepare(vm, root, name::EMPTY)? else { return Ok(Value::Undefined) };
+    writer.write(vm, value)?;
+    if writer.may_fail {
+        vm.risk_failure()?;
     }
+    if value.is_unknown() { Err(Abort::Unknown) } else { Ok(writer.out.finish(vm)) }
 }
 
 fn allowed_keys(vm: &mut Vm, replacer: Value) -> Completion<Vec<Key>> {
@@ -115,6 +122,7 @@ impl Writer {
             // The replacer would be called for whatever is inside.
             Value::Object(_) | Value::Unknown(_) => {
                 self.out.unknown = true;
+                self.may_fail |= vm.types_of(value).intersects(Types::OBJECT | Types::SYMBOL_OR_BIG_INT);
                 self.replacer.map_or(Ok(()), |replacer| vm.lose_track(replacer))
             }
             _ => self.out.push_value(vm, value),

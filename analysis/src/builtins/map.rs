@@ -44,7 +44,7 @@ pub static TABLES: &[Table] = &[
             Member::reads("values", 0, UNKNOWN_ITERATOR, on!(Map, iterator, Yields::Values)),
             Member::Object("entries", id::MAP_ENTRIES),
             Member::Keyed(id::SYMBOL_ITERATOR, &Member::Object("", id::MAP_ENTRIES)),
-            Member::On(Hosts::BROWSER, &[Member::Unmodelled("getOrInsert getOrInsertComputed")]),
+            Member::On(Hosts::MODERN, &[Member::Unmodelled("getOrInsert getOrInsertComputed")]),
             Member::Tag("Map"),
         ],
     ),
@@ -100,7 +100,7 @@ pub static TABLES: &[Table] = &[
             Member::method("set", 2, Effect::UpdatesThis, on!(WeakMap, set)),
             Member::aware("has", 1, on!(WeakMap, has)),
             Member::aware("delete", 1, on!(WeakMap, delete)),
-            Member::On(Hosts::BROWSER, &[Member::Unmodelled("getOrInsert getOrInsertComputed")]),
+            Member::On(Hosts::MODERN, &[Member::Unmodelled("getOrInsert getOrInsertComputed")]),
             Member::Tag("WeakMap"),
         ],
     ),
@@ -241,6 +241,9 @@ fn set(vm: &mut Vm, call: &Call, flavor: Flavor) -> Completion {
         Value::Symbol(key) => vm.host != Host::Node10 && !symbol::is_registered(vm, key),
         key => matches!(key, Value::Object(_) | Value::Unknown(_)),
     };
+    if flavor.is_weak() && call.arg(0).is_unknown() {
+        vm.risk_failure()?;
+    }
     match flavor {
         WeakMap if !can_be_weak => Err(vm.error(ErrorKind::Type, "Invalid value used as weak map key")),
         WeakSet if !can_be_weak => Err(vm.error(ErrorKind::Type, "Invalid value used in weak set")),

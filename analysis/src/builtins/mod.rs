@@ -7,6 +7,7 @@ mod array;
 mod array_change;
 mod array_iterator;
 mod array_read;
+mod array_sort;
 mod atomics;
 mod big_int;
 mod calendar;
@@ -15,6 +16,7 @@ mod collection;
 mod core;
 mod date;
 mod error;
+mod failure;
 mod function;
 mod global;
 pub mod id;
@@ -40,6 +42,7 @@ mod symbol;
 mod table;
 mod text;
 mod vague_array;
+mod weak_ref;
 mod wrapper;
 
 pub use collection::Collection;
@@ -60,6 +63,7 @@ static TABLES: &[&[Table]] = &[
     array_change::TABLES,
     array_iterator::TABLES,
     array_read::TABLES,
+    array_sort::TABLES,
     string::TABLES,
     string_pattern::TABLES,
     number::TABLES,
@@ -75,6 +79,7 @@ static TABLES: &[&[Table]] = &[
     reg_exp::TABLES,
     reg_exp::MATCHING_TABLES,
     iterator::TABLES,
+    weak_ref::TABLES,
     clone::TABLES,
     atomics::TABLES,
     inspect::TABLES,

@@ -2,6 +2,7 @@
 
 use num_traits::ToPrimitive;
 
+use super::failure::{in_unknown_locale, to_count};
 use super::table::Shape;
 use super::text::new_string;
 use super::wrapper::{this_primitive, wrap_if_constructed};
@@ -44,7 +45,7 @@ pub static TABLES: &[Table] = &[
             Member::reads("toFixed", 1, DIGITS, to_fixed),
             Member::reads("toExponential", 1, DIGITS, to_exponential),
             Member::reads("toPrecision", 1, DIGITS, to_precision),
-            Member::reads("toLocaleString", 0, DIGITS, |_, _| Err(Abort::Unknown)),
+            Member::reads("toLocaleString", 0, DIGITS, in_unknown_locale),
             Member::reads("valueOf", 0, Types::NUMBER, |vm, call| this_primitive(vm, call.this, id::NUMBER_PROTO)),
         ],
     ),
@@ -89,7 +90,7 @@ fn this_number(vm: &mut Vm, call: &Call) -> Completion<f64> {
 }
 
 pub fn to_radix(vm: &mut Vm, value: Value) -> Completion<u32> {
-    match if value == Value::Undefined { 10.0 } else { vm.to_integer(value)? } {
+    match if value == Value::Undefined { 10.0 } else { to_count(vm, value)? } {
         radix @ 2.0..=36.0 => Ok(radix as u32),
         _ => Err(vm.error(ErrorKind::Range, "toString() radix argument must be between 2 and 36")),
     }
@@ -119,7 +120,7 @@ fn sign(number: f64) -> &'static str {
 }
 
 fn to_fixed(vm: &mut Vm, call: &Call) -> Completion {
-    let (number, places) = (this_number(vm, call)?, vm.to_integer(call.arg(0))?);
+    let (number, places) = (this_number(vm, call)?, to_count(vm, call.arg(0))?);
     if !(0.0..=100.0).contains(&places) {
         return Err(vm.error(ErrorKind::Range, "toFixed() digits argument must be between 0 and 100"));
     }
@@ -152,7 +153,7 @@ fn with_point(digits: &str, whole: usize) -> String {
 }
 
 fn to_exponential(vm: &mut Vm, call: &Call) -> Completion {
-    let (number, places) = (this_number(vm, call)?, vm.to_integer(call.arg(0))?);
+    let (number, places) = (this_number(vm, call)?, to_count(vm, call.arg(0))?);
     if !number.is_finite() {
         return Ok(vm.string(&number_to_string(number)));
     } else if !(0.0..=100.0).contains(&places) {
@@ -165,7 +166,7 @@ fn to_exponential(vm: &mut Vm, call: &Call) -> Completion {
 }
 
 fn to_precision(vm: &mut Vm, call: &Call) -> Completion {
-    let (number, count) = (this_number(vm, call)?, vm.to_integer(call.arg(0))?);
+    let (number, count) = (this_number(vm, call)?, to_count(vm, call.arg(0))?);
     if !number.is_finite() || call.arg(0) == Value::Undefined {
         return Ok(vm.string(&number_to_string(number)));
     } else if !(1.0..=100.0).contains(&count) {

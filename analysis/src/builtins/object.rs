@@ -1,5 +1,6 @@
 //! `Object` and `Object.prototype`.
 
+use super::failure::to_present_object;
 use super::reflection::{self, describe_property, insist, is_restricted, key_list, restrict, to_descriptor};
 use super::{Effect, Hosts, Member, Native, Prelude, Table, id, list};
 use crate::machine::{Abort, Attributes, Call, Completion, Descriptor, Key, Kind, ObjId, Slot, Types, Value, Vm, name};
@@ -144,12 +145,12 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
 }
 
 fn keys(vm: &mut Vm, call: &Call) -> Completion {
-    let object = vm.to_object(call.arg(0))?;
+    let object = to_present_object(vm, call.arg(0))?;
     reflection::enumerable_keys(vm, object).map(|keys| key_list(vm, keys))
 }
 
 fn entries(vm: &mut Vm, call: &Call, with_keys: bool) -> Completion {
-    let (object, result) = (vm.to_object(call.arg(0))?, vm.new_array(Vec::new()));
+    let (object, result) = (to_present_object(vm, call.arg(0))?, vm.new_array(Vec::new()));
     reflection::each_enumerable(vm, object, |vm, key| {
         let mut item = vm.get(object.into(), key)?;
         if with_keys {
@@ -162,8 +163,8 @@ fn entries(vm: &mut Vm, call: &Call, with_keys: bool) -> Completion {
 }
 
 fn own_keys(vm: &mut Vm, call: &Call, symbols: bool) -> Completion {
-    let keys = vm.to_object(call.arg(0)).and_then(|object| vm.own_keys(object))?;
-    Ok(key_list(vm, keys.into_iter().filter(|key| matches!(key, Key::Symbol(_)) == symbols)))
+    let object = to_present_object(vm, call.arg(0))?;
+    reflection::own_key_list(vm, object, |key| matches!(key, Key::Symbol(_)) == symbols)
 }
 
 fn assign(vm: &mut Vm, call: &Call) -> Completion {
@@ -216,6 +217,9 @@ fn define_properties(vm: &mut Vm, object: ObjId, properties: Value) -> Completio
 
 fn descriptors(vm: &mut Vm, call: &Call) -> Completion {
     let (object, result) = (vm.to_object(call.arg(0))?, vm.new_object());
+    if reflection::has_varying_keys(vm, object) {
+        return Err(Abort::Unknown);
+    }
     for key in vm.own_keys(object)? {
         if let descriptor @ Value::Object(_) = describe_property(vm, object, key)? {
             vm.put(result, key, descriptor);
@@ -229,6 +233,7 @@ fn get_prototype(vm: &mut Vm, value: Value) -> Completion {
 }
 
 fn set_prototype(vm: &mut Vm, target: Value, proto: Value) -> Completion {
+    insist(vm, !target.is_nullish())?;
     let (object, proto) = (vm.to_object(target)?, reflection::to_prototype(vm, proto)?);
     reflection::set_prototype(vm, object, proto).and_then(|done| insist(vm, done)).map(|()| target)
 }

@@ -35,8 +35,7 @@ pub static TABLES: &[Table] = &[
                 target_and_key(vm, call).and_then(|(target, key)| reflection::describe_property(vm, target, key))
             }),
             Member::method("ownKeys", 1, Effect::Lists(Types::STRING.union(Types::SYMBOL_OR_BIG_INT)), |vm, call| {
-                let keys = vm.require_object(call.arg(0)).and_then(|target| vm.own_keys(target))?;
-                Ok(reflection::key_list(vm, keys))
+                vm.require_object(call.arg(0)).and_then(|target| reflection::own_key_list(vm, target, |_| true))
             }),
             Member::reads("getPrototypeOf", 1, Types::ANY, |vm, call| {
                 vm.require_object(call.arg(0)).and_then(|target| reflection::prototype_value(vm, target))

@@ -1,7 +1,11 @@
 //! The operations on prototypes, descriptors and integrity that `Object`, `Reflect` and proxies share.
 
+use super::function::is_sloppy_function;
+use super::vague_array::list_of_samples;
 use super::{id, proxy};
-use crate::machine::{Abort, Attributes, Completion, Descriptor, Flags, Key, Kind, ObjId, Property, Slot, Value, Vm};
+use crate::machine::{
+    Abort, Attributes, Completion, Descriptor, Flags, Key, Kind, ObjId, Property, Slot, Types, Value, Vm, name,
+};
 
 fn is_proxy(vm: &Vm, object: ObjId) -> bool {
     matches!(vm.object(object).kind, Kind::Proxy { .. })
@@ -152,6 +156,26 @@ pub fn descriptor_of(Property { slot, attributes }: Property) -> Completion<Desc
 pub fn describe_property(vm: &mut Vm, object: ObjId, key: Key) -> Completion {
     let Some(property) = vm.own_property(object, key)? else { return Ok(Value::Undefined) };
     Ok(from_descriptor(vm, descriptor_of(property)?))
+}
+
+/// Versions of V8 differ in the members of a built-in and their order, and in whether a sloppy function has more.
+pub fn has_varying_keys(vm: &Vm, object: ObjId) -> bool {
+    let is_member = |entry: &(Key, Property)| !matches!(entry.0, name::LENGTH | name::NAME | name::PROTOTYPE);
+    let has_members = || vm.object(object).properties.entries().iter().any(is_member);
+    (vm.is_built_in(object) && has_members()) || is_sloppy_function(vm, object.into())
+}
+
+/// An array of an object's own keys, hidden or not. Where they vary, only a function's first two are known.
+pub fn own_key_list(vm: &mut Vm, object: ObjId, is_wanted: impl Fn(&Key) -> bool) -> Completion {
+    let keys = vm.own_keys(object)?.into_iter().filter(is_wanted);
+    if !has_varying_keys(vm, object) {
+        return Ok(key_list(vm, keys));
+    }
+    let is_function = vm.is_callable(object.into());
+    let leading = keys.take_while(|key| is_function && matches!(*key, name::LENGTH | name::NAME));
+    let mut samples: Vec<Value> = leading.map(|key| vm.key_value(key)).collect();
+    samples.push(vm.unknown(Types::STRING | Types::SYMBOL_OR_BIG_INT));
+    Ok(list_of_samples(vm, samples))
 }
 
 pub fn key_list(vm: &mut Vm, keys: impl IntoIterator<Item = Key>) -> Value {

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::array_iterator::{Cursor, UNKNOWN_ITERATOR};
+use super::failure::to_count;
 use super::list::{List, position, relative};
 use super::table::{Run, Shape};
 use super::text::{Builder, Subject, is_space, new_string};
@@ -254,7 +255,7 @@ fn repeated(vm: &mut Vm, part: &Subject, count: f64) -> Completion<String> {
 }
 
 fn repeat(vm: &mut Vm, call: &Call) -> Completion {
-    let (subject, count) = (Subject::this(vm, call.this)?, vm.to_integer(call.arg(0))?);
+    let (subject, count) = (Subject::this(vm, call.this)?, to_count(vm, call.arg(0))?);
     if count < 0.0 || count.is_infinite() {
         return Err(match call.arg(0) {
             Value::Number(given) => {

@@ -10,12 +10,28 @@ function search(list, callback, thisArg, stopAt, found, missing) {
   return missing;
 }
 
-function unknownList(list) {
+// An array's first samples are its first items, which says nothing to a method that takes them in another order.
+function withoutSamples(list) {
   $escape(list, "any");
+  return list;
+}
+
+const backwards = (method) =>
+  function (...args) {
+    return $call(method, withoutSamples(this), ...args);
+  };
+
+function unknownList(list) {
+  withoutSamples(list);
   return $listLike([], true);
 }
 
 function reduce(callback, ...initial) {
+  if (initial.length === 0) {
+    // It may be empty, and its first item is not given to the callback.
+    $riskFailure();
+    withoutSamples(this);
+  }
   let accumulator = initial.length > 0 ? initial[0] : $unknown();
   for (const item of this) accumulator = callback(accumulator, item, index(), this);
   return accumulator;
@@ -29,9 +45,10 @@ function findIndex(callback, thisArg) {
   return search(this, callback, thisArg, true, index, -1);
 }
 
-function sort(compare) {
-  if (compare !== undefined) for (const item of this) compare(item, $unknown());
-  return unknownList(this);
+function toSorted(compare) {
+  const result = unknownList(this);
+  if (!$isUndefined(compare)) for (const item of this) compare(item, $unknown());
+  return result;
 }
 
 return {
@@ -60,11 +77,14 @@ return {
     return search(this, callback, thisArg, false, () => false, true);
   },
   find,
-  findLast: find,
+  findLast: backwards(find),
   findIndex,
-  findLastIndex: findIndex,
+  findLastIndex: backwards(findIndex),
   reduce,
-  reduceRight: reduce,
-  sort,
-  toSorted: sort,
+  reduceRight: backwards(reduce),
+  sort(compare) {
+    const result = $call(toSorted, this, compare);
+    return $isUnknown(this) ? result : this;
+  },
+  toSorted,
 };

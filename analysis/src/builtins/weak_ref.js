@@ -1,16 +1,30 @@
+const canBeWeak = (value) =>
+  $isUnknown(value) || (typeof value === "symbol" ? Symbol.keyFor(value) === undefined : $toObject(value) === value);
+
 class WeakRef {
-  #target;
+  #cell;
+  #isKept = false;
 
   constructor(target) {
-    if (!$isUnknown(target) && typeof target !== "symbol" && $toObject(target) !== target) throw $typeError();
-    this.#target = target;
+    if (!canBeWeak(target)) throw $typeError();
+    this.#cell = { value: target };
+    this.#keepForThisTask();
   }
-  // A short program ends before the collector takes anything.
+  #keepForThisTask() {
+    this.#isKept = true;
+    $followUp("task", () => {
+      this.#isKept = false;
+    });
+  }
   deref() {
-    return this.#target;
+    if (!this.#isKept && !$isUndefined(this.#cell.value)) {
+      if ($isHeldElsewhere(this.#cell) || $choose(2) === 0) this.#keepForThisTask();
+      else this.#cell.value = undefined;
+    }
+    return this.#cell.value;
   }
   [$onEscape]() {
-    $escape(this.#target, "any");
+    $escape(this.#cell.value, "any");
   }
   get [Symbol.toStringTag]() {
     return "WeakRef";

@@ -11,6 +11,8 @@ use crate::trace::{Event, PrintEvent, SiteRef, StopReason};
 const GROUP_DEPTH: Key = name::LENGTH;
 /// Set once a label has been unknown, since it may have been any other.
 const LABELS_LOST: Key = name::DONE;
+/// How many frames down a print looks for the unseen code that called back.
+const DEEPEST_CALLBACK: usize = 64;
 
 pub static TABLES: &[Table] = &[
     Table::object(
@@ -55,19 +57,37 @@ fn log(vm: &mut Vm, call: &Call) -> Completion {
     format_call(vm, call, 0).and_then(|text| vm.print(call, text))
 }
 
+/// What the program has put in place of a method. Node's other methods print through it; a browser's do not.
+fn replacement_of(vm: &mut Vm, name: &str) -> Completion<Option<Value>> {
+    let method = vm.get_named(id::CONSOLE.into(), name)?;
+    let is_built_in = method.as_object().is_some_and(|method| vm.is_built_in(method));
+    Ok((vm.host != Host::Browser && !is_built_in).then_some(method))
+}
+
+fn print_through(vm: &mut Vm, call: &Call, name: &str, text: Text) -> Completion {
+    let Some(method) = replacement_of(vm, name)? else { return vm.print(call, text) };
+    let text = text.into_value(vm)?;
+    vm.call(method, id::CONSOLE.into(), &[text]).map(|_| Value::Undefined)
+}
+
 /// A stack follows the message.
 fn trace(vm: &mut Vm, call: &Call) -> Completion {
     let message = format_call(vm, call, 0)?;
     let text = Text::known("Trace").then(if message.shown.is_empty() { "" } else { ": " }, &message);
-    vm.print(call, Text { known: false, ..text })
+    print_through(vm, call, "error", Text { known: false, ..text })
 }
 
 fn table(vm: &mut Vm, call: &Call) -> Completion {
+    let columns = call.arg(1);
+    let may_be_list = columns.is_unknown() || matches!(vm.kind_of(columns), Some(Kind::Array(_) | Kind::Proxy { .. }));
+    if vm.host != Host::Browser && columns != Value::Undefined && !may_be_list {
+        return Err(vm.type_error());
+    }
     let text = match call.arg(0) {
-        Value::Object(data) if !vm.is_callable(call.arg(0)) => inspect::table(vm, data, call.arg(1))?,
+        Value::Object(data) if !vm.is_callable(call.arg(0)) => inspect::table(vm, data, columns)?,
         other => inspect::format(vm, &[other])?,
     };
-    vm.print(call, text)
+    print_through(vm, call, "log", text)
 }
 
 fn assert(vm: &mut Vm, call: &Call) -> Completion {
@@ -78,7 +98,7 @@ fn assert(vm: &mut Vm, call: &Call) -> Completion {
         Text::known("Assertion failed").then(if call.args.len() > 1 { ": " } else { "" }, &format_call(vm, call, 1)?);
     // Versions of Node differ on a message that is not a string.
     text.known &= matches!(call.args.get(1), None | Some(Value::String(_)));
-    vm.print(call, text)
+    print_through(vm, call, "warn", text)
 }
 
 /// A call's label, and where its count or timer is kept if that can be known.
@@ -110,7 +130,7 @@ fn count(vm: &mut Vm, call: &Call) -> Completion {
         vm.put(id::CONSOLE_STATE, key, count);
     }
     let text = label.then(": ", &Text::of(vm, Ok(count))?);
-    vm.print(call, text)
+    print_through(vm, call, "log", text)
 }
 
 /// A label with no running timer gets only a warning.
@@ -129,12 +149,15 @@ fn report_time(vm: &mut Vm, call: &Call, ends: bool) -> Completion {
     if !ends && call.args.len() > 1 {
         text = text.then(" ", &inspect::format(vm, call.args_from(1))?);
     }
-    vm.print(call, text)
+    print_through(vm, call, "log", text)
 }
 
 fn group(vm: &mut Vm, call: &Call) -> Completion {
     if !call.args.is_empty() {
-        log(vm, call)?;
+        match replacement_of(vm, "log")? {
+            Some(method) => vm.call(method, id::CONSOLE.into(), &call.args)?,
+            None => log(vm, call)?,
+        };
     }
     indent(vm, 1.0)
 }
@@ -168,6 +191,17 @@ impl Vm<'_> {
         }
     }
 
+    /// The nearest other call in the file on whose behalf a site prints.
+    fn caller_of(&self, site: SiteRef) -> Option<SiteRef> {
+        // Which unseen call happened to call back is no part of a print's identity.
+        let frames = &self.state.frames;
+        let depth = frames.iter().rev().take(DEEPEST_CALLBACK).position(|frame| frame.then == Continuation::Unseen);
+        let outermost = depth.map_or(0, |depth| frames.len() - 1 - depth);
+        let calls = frames[outermost..].iter().rev().filter_map(|frame| frame.code.site(frame.current()));
+        let scheduled_at = self.causes[self.state.context.cause.0 as usize].site.filter(|_| !self.is_own(site.unit));
+        calls.chain(scheduled_at).find(|&caller| caller != site && self.is_own(caller.unit))
+    }
+
     fn print(&mut self, call: &Call, text: Text) -> Completion {
         let passed_at =
             if let Kind::ConsoleAt { site, .. } = self.object(call.callee).kind { Some(site) } else { None };
@@ -178,19 +212,7 @@ impl Vm<'_> {
             return Err(self.stop(StopReason::Prints));
         }
         self.reserve(text.shown.len() + size_of::<Event>())?;
-        // Which unseen call happened to call back is no part of a print's identity.
-        let frames = &self.state.frames;
-        let outermost = frames
-            .iter()
-            .rev()
-            .take(64)
-            .position(|frame| frame.then == Continuation::Unseen)
-            .map(|depth| frames.len() - 1 - depth)
-            .unwrap_or(0);
-        let calls = frames[outermost..].iter().rev().filter_map(|frame| frame.code.site(frame.current()));
-        let scheduled_at = self.causes[self.state.context.cause.0 as usize].site.filter(|_| !self.is_own(site.unit));
-        let caller = calls.chain(scheduled_at).find(|&caller| caller != site && self.is_own(caller.unit));
-        let (cause, many) = (self.state.context.cause.0, self.in_many());
+        let (caller, cause, many) = (self.caller_of(site), self.state.context.cause.0, self.in_many());
         let print = PrintEvent { site, caller, text: text.shown.into(), text_known: text.known, cause, many };
         self.segment.events.push(Event::Print(print));
         self.state.knowledge.failure_covered = None;

@@ -1,7 +1,6 @@
 //! How an object's text begins: its class, its tag, and whatever stands for it as a whole.
 
 use super::object::Inspector;
-use crate::builtins::collection::Flavor;
 use crate::builtins::{calendar, id, reg_exp};
 use crate::bytecode::FunctionKind;
 use crate::machine::{Abort, Attributes, Completion, Key, Kind, ObjId, Property, Slot, Value, Vm, Yields, name};
@@ -72,7 +71,7 @@ impl Inspector {
             _ if vm.is_callable(object.into()) => Head::Base(self.function(vm, object, names)?),
             Kind::Array(_) if names.is("Array") => Head::Open("[".into()),
             Kind::Array(ref items) => Head::Open(names.prefix("Array", &format!("({})", items.len())) + "["),
-            Kind::Collection(ref table) if matches!(table.flavor, Flavor::Map | Flavor::Set) => {
+            Kind::Collection(ref table) if !table.flavor.is_weak() => {
                 let size = if vm.object(object).is_vague() { String::new() } else { format!("({})", table.size()) };
                 // Versions of Node differ on a subclass's tag.
                 self.known &= names.class.as_ref() == Some(&names.tag);

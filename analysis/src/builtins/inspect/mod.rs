@@ -55,7 +55,7 @@ impl Text {
         self
     }
 
-    fn into_value(self, vm: &mut Vm) -> Completion {
+    pub fn into_value(self, vm: &mut Vm) -> Completion {
         if self.known { new_string(vm, &self.shown) } else { Ok(vm.unknown(Types::STRING)) }
     }
 }

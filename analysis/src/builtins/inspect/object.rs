@@ -6,7 +6,7 @@ use super::{Text, primitive_text};
 use crate::Host;
 use crate::builtins::collection::Flavor;
 use crate::builtins::object::is_stand_in;
-use crate::builtins::symbol;
+use crate::builtins::{id, symbol};
 use crate::machine::{
     Abort, Attributes, Completion, Flags, Key, Kind, ObjId, Outcome, Property, Slot, Types, Value, Vm, Yields,
 };
@@ -16,6 +16,9 @@ const LONGEST_STRING: usize = 10_000;
 const LONGEST_CHAIN: usize = 64;
 /// Node 10 sets anything longer on several lines, in another way.
 const OLD_LINE_WIDTH: usize = 60;
+/// The built-ins that programs often print, and to which no host adds a listed property.
+const BARE_BUILT_INS: [ObjId; 9] =
+    [id::OBJECT_PROTO, id::OBJECT, id::FUNCTION, id::ARRAY, id::NUMBER, id::STRING, id::BOOLEAN, id::DATE, id::PROMISE];
 
 pub struct Inspector {
     pub depth: f64,
@@ -119,6 +122,8 @@ impl Inspector {
             return Err(Abort::Unknown);
         }
         self.require_on_old_node(vm, object == given);
+        // Node 26 says that it is a proxy.
+        self.known &= vm.host != Host::Node || !matches!(vm.object(given).kind, Kind::Proxy { .. });
         if let Some(shown) = self.custom(vm, object, given)? {
             return Ok(shown);
         }
@@ -129,7 +134,8 @@ impl Inspector {
         }
         let names = self.names(vm, object)?;
         let is_timer = matches!(vm.object(object).kind, Kind::Timer(_));
-        if is_timer || vm.object(object).is_vague() || is_stand_in(vm, object) || vm.is_built_in(object) {
+        let may_show_more = vm.is_built_in(object) && !BARE_BUILT_INS.contains(&object);
+        if is_timer || vm.object(object).is_vague() || is_stand_in(vm, object) || may_show_more {
             return Ok(match self.head(vm, object, &names)? {
                 Head::Base(base) => self.doubtful(&base),
                 Head::Open(open) if open.ends_with('[') => self.doubtful("[ ? ]"),
@@ -168,7 +174,7 @@ impl Inspector {
         let (head, keys, level) = (self.head(vm, object, names)?, listed_keys(vm, object)?, self.ancestors.len());
         let has_items = match &vm.object(object).kind {
             Kind::Array(items) => !items.is_empty(),
-            Kind::Collection(table) => table.size() > 0 || matches!(table.flavor, Flavor::WeakMap | Flavor::WeakSet),
+            Kind::Collection(table) => table.size() > 0 || table.flavor.is_weak(),
             kind => matches!(kind, Kind::Promise(_)) || is_collection_iterator(vm, object),
         };
         let (mut base, open) = match head {
@@ -251,7 +257,7 @@ impl Inspector {
                     Some(Outcome::Rejected(error)) => format!("<rejected> {}", self.nested(vm, error)?),
                 }]);
             }
-            Kind::Collection(ref table) if matches!(table.flavor, Flavor::WeakMap | Flavor::WeakSet) => {
+            Kind::Collection(ref table) if table.flavor.is_weak() => {
                 return Ok(vec!["<items unknown>".into()]);
             }
             Kind::Collection(ref table) => (object, 0, (table.flavor == Flavor::Set).then_some(Yields::Values)),

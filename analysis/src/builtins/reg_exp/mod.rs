@@ -8,6 +8,7 @@ pub use matching::TABLES as MATCHING_TABLES;
 use pattern::Pattern;
 pub use pattern::Patterns;
 
+use super::failure::may_be_invalid;
 use super::object::RECORD;
 use super::string::{is_reg_exp, string_or_unknown};
 use super::text::{Builder, new_string};
@@ -23,8 +24,14 @@ macro_rules! flag {
     };
 }
 
+/// Any search changes these, so each read is a new unknown.
+macro_rules! parts_of_last_match {
+    ($($name:literal)*) => {
+        &[$(Member::getter(concat!("get ", $name), Types::STRING, |_, _| Err(Abort::Unknown))),*]
+    };
+}
+
 pub static TABLES: &[Table] = &[
-    // `RegExp.$1` and its kin are unknown.
     Table::class(
         id::REG_EXP,
         Native::new("RegExp", 2, construct).returning(RECORD),
@@ -32,6 +39,11 @@ pub static TABLES: &[Table] = &[
         &[Member::SPECIES],
     )
     .partial("RegExp"),
+    Table::extend(
+        id::REG_EXP,
+        parts_of_last_match!("$1" "$2" "$3" "$4" "$5" "$6" "$7" "$8" "$9" "$_" "$&" "$+" "$`" "$'"),
+    ),
+    Table::extend(id::REG_EXP, parts_of_last_match!("input" "lastMatch" "lastParen" "leftContext" "rightContext")),
     Table::object(
         id::REG_EXP_PROTO,
         &[
@@ -83,7 +95,8 @@ fn construct(vm: &mut Vm, call: &Call) -> Completion {
     let proto = vm.prototype_for(call.new_target, id::REG_EXP_PROTO)?;
     let mut text = |value| if value == Value::Undefined { new_string(vm, "") } else { string_or_unknown(vm, value) };
     let (source, flags) = (text(source)?, text(if given_flags == Value::Undefined { flags } else { given_flags })?);
-    match Pattern::of(vm, source, flags) {
+    let pattern = Pattern::of(vm, source, flags);
+    match may_be_invalid(vm, pattern) {
         Ok(pattern) if !is_valid(&pattern) => Err(vm.unworded_error(ErrorKind::Syntax)),
         Ok(_) | Err(Abort::Unknown) => Ok(create(vm, proto, source, flags)),
         Err(abort) => Err(abort),

@@ -43,6 +43,11 @@ impl Vm<'_> {
             self.risk_failure()?;
         }
         self.hand_over_as_handler(key, value)?;
+        if let Key::Index(_) = key {
+            // It may be a typed array or a buffer, which converts what it is given.
+            self.forget_unseen_state();
+            return self.lose_track(value);
+        }
         self.write_volatile(Value::Unknown(id), key, value)
     }
 

@@ -9,7 +9,7 @@ use crate::trace::{Choice, Place};
 const LONGEST_CHAIN: u32 = 12;
 
 impl Vm<'_> {
-    pub(super) fn may_be_nullish(&self, id: UnknownId) -> bool {
+    pub fn may_be_nullish(&self, id: UnknownId) -> bool {
         self.classes_of(id).intersects(Classes::NULLISH)
     }
 

@@ -101,7 +101,7 @@ impl Vm<'_> {
                 _ => self.lose_track(operand)?,
             }
         }
-        if changed.is_some() {
+        if !matches!(native.effect, Effect::Reads(_) | Effect::Lists(_) | Effect::Aware) {
             self.forget_unseen_state();
         }
         self.let_unseen_code_call_back_if_given(call)?;
