@@ -117,3 +117,94 @@ function add() {
 "#,
     );
 }
+
+#[test]
+fn a_reactive_array_changes_as_in_version_three() {
+    check(
+        r#"
+import { reactive, watch, watchEffect } from "vue";
+const item = {}, list = reactive([item, 2]);
+console.log(list.includes(item));                             //~ #1 sync → true
+watchEffect(() => console.log(list[1]));                      //~ #2,6 sync, microtask → 2, undefined
+watch(list, () => console.log("changed"), { flush: "sync" }); //~ #3,4,5 sync
+list.push(3, 4);
+list.pop();
+list.length = 0;
+"#,
+    );
+}
+
+#[test]
+fn accessors_and_in_are_tracked() {
+    check(
+        r#"
+import { reactive, watch } from "vue";
+const state = reactive({ n: 1, get twice() { return 2 * this.n; }, set twice(value) { this.n = value / 2; } });
+watch(() => state.twice, () => console.log("twice"));      //~ #1 microtask
+watch(() => "extra" in state, () => console.log("extra")); //~ #3 microtask
+watch(state, () => console.log("shallow"), { deep: 0 });   //~ #2 microtask
+state.twice = 6;
+state.extra = true;
+"#,
+    );
+}
+
+#[test]
+fn a_watcher_obeys_its_handle_and_its_depth() {
+    check(
+        r#"
+import { reactive, shallowRef, triggerRef, watch } from "vue";
+const state = reactive({ inner: { n: 0 } }), box = shallowRef({});
+watch(state, () => console.log("first level"), { deep: 1 });
+const { pause, resume } = watch(state, () => console.log("resumed")); //~ #2 microtask
+watch(box, () => console.log("triggered"));                           //~ #1 microtask
+pause();
+state.inner.n++;
+triggerRef(box);
+resume();
+"#,
+    );
+}
+
+#[test]
+fn version_three_unmounts_all_before_it_says_so() {
+    check(
+        r##"
+const child = {
+  template: "<i></i>",
+  beforeUnmount: () => console.log("before"), //~ #1,2 sync
+  unmounted: () => console.log("gone"),       //~ #3,4 sync
+};
+const app = Vue.createApp({ template: "<p><child></child><child></child></p>", components: { child } });
+app.mount("#app");
+app.unmount();
+"##,
+    );
+}
+
+#[test]
+fn version_two_hears_of_a_changed_shape_only() {
+    check(
+        r#"
+const vm = new Vue({ data: { kept: { a: 1 }, cut: { a: 1 } } });
+vm.$watch("kept", () => console.log("kept"));
+vm.$watch("cut", { handler: () => console.log("cut") }); //~ #1 microtask
+vm.$set(vm.kept, "a", 2);
+vm.$delete(vm.cut, "a");
+"#,
+    );
+}
+
+#[test]
+fn a_parent_may_capture_an_error() {
+    check(
+        r##"
+Vue.createApp({
+  template: "<p><child></child></p>",
+  components: { child: { template: "<i></i>", created() { throw new Error("failed"); } } },
+  errorCaptured: () => console.log("captured"),
+  mounted: () => console.log("mounted"), //~ #1~2 sync
+}).mount("#app");
+"##,
+    );
+}

@@ -73,17 +73,18 @@ function addHook(name, hook) {
 function computed(given) {
   const { get, set } = $reactivity.isObject(given) ? given : { get: given };
   for (const accessor of [get, set]) $watchers.offer(accessor, "computed");
-  return new $reactivity.Computed(() => get(), set);
+  return new $reactivity.Computed(get, set);
 }
 
 const ref = (isDeep) => (value) => ($reactivity.isRef(value) ? value : new $reactivity.Ref(value, isDeep));
-const toRef = (object, key) => (key === undefined ? handOver(object) : new $reactivity.Alias(object, key));
+const toRef = (object, key, fallback) =>
+  key === undefined ? handOver(object) : new $reactivity.Alias(object, key, fallback);
 
 function toRefs(object) {
   const raw = $reactivity.toRaw(object);
-  return $isVague(raw)
-    ? handOver(object)
-    : Object.fromEntries(Object.keys(raw).map((key) => [key, toRef(object, key)]));
+  if ($isVague(raw)) return handOver(object);
+  const refs = Object.fromEntries(Object.keys(raw).map((key) => [key, toRef(object, key)]));
+  return Array.isArray(raw) ? Object.values(refs) : refs;
 }
 
 function watchEffect(body, options) {
@@ -109,6 +110,8 @@ Object.assign(Vue, {
   watchPostEffect: (body) => watchEffect(body, { flush: "post" }),
   watchSyncEffect: (body) => watchEffect(body, { flush: "sync" }),
   set: (target, key, value) => $component.setKey(target, key, value),
+  delete: (target, key) => $component.deleteKey(target, key),
+  triggerRef: (ref) => ($reactivity.isRef(ref) ? $reactivity.triggerRef(ref) : $vueScheduler.maybeFlush()),
   extend(options) {
     if (!isOptions(options) || !$mentions("$mount", "el:")) return define(options);
     $definition.release($definition.describe(options, false));

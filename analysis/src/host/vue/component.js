@@ -1,9 +1,21 @@
 // A component's instance: `this`, its lifecycle, and the job that renders it.
 
-const { guarded, isTwo, maybeFlush, newJob, nextTick, queue, runAfterJobs, runJobs } = $vueScheduler;
-const { state, Computed, isDue, isObject, isRef, newEffect, reactive, sourceOf, trigger, withEffect, write } =
-  $reactivity;
-const { describe, isFunction, release } = $definition;
+const { errorHooks, guarded, isTwo, maybeFlush, newJob, nextTick, queue, runAfterJobs, runJobs } = $vueScheduler;
+const {
+  state,
+  Computed,
+  isDue,
+  isObject,
+  isRef,
+  newEffect,
+  reactive,
+  remove,
+  sourceOf,
+  triggerHolder,
+  withEffect,
+  write,
+} = $reactivity;
+const { describe, isFunction, release, watcherOf } = $definition;
 const { watch } = $watchers;
 
 const DEEPEST_CHILD = 4;
@@ -32,8 +44,21 @@ function setKey(target, key, value) {
     target[key] = value;
     return maybeFlush();
   }
+  const reshapes = Array.isArray(source.raw) || $isVague(source.raw) || !(key in source.raw);
   write(source, `${key}`, value);
-  if (source.holder) trigger(source.holder.source, source.holder.key);
+  if (reshapes) triggerHolder(source);
+}
+
+function deleteKey(target, key) {
+  const source = sourceOf(target);
+  if (!source || $isUnknown(key)) {
+    $escape(target, "any");
+    return maybeFlush();
+  }
+  if (Array.isArray(source.raw)) return void target.splice(key, 1);
+  if (!$isVague(source.raw) && !(key in source.raw)) return;
+  remove(source, `${key}`);
+  triggerHolder(source);
 }
 
 function forceUpdate({ effect, job }) {
@@ -57,8 +82,12 @@ const MEMBERS = {
   $el: (component) => (component.view ? component.view.root.self : $tree.unknownNode()),
   $refs: (component) => (component.view ? component.refs : $tree.unknownNode("object")),
   $set: () => setKey,
+  $delete: () => deleteKey,
   $forceUpdate: (component) => () => component.isMounted && forceUpdate(component),
-  $watch: (component) => (source, callback, options) => watchPath(component, source, callback, options),
+  $watch: (component) => (source, callback, options) => {
+    const watcher = isObject(callback) ? watcherOf(callback) : { handler: callback, options };
+    return watchPath(component, source, watcher.handler, watcher.options);
+  },
   $mount: (component) => (target) => mountIn(component, target),
   $destroy: (component) => () => unmount(component),
   $emit: reachesOthers,
@@ -130,6 +159,7 @@ function newComponent(definition, registered) {
     children: [],
     isMounted: false,
     isRunning: false,
+    isGone: false,
     mayRender,
     perhapsRender,
   };
@@ -203,6 +233,7 @@ function readData(component) {
 
 function create(definition, registered = []) {
   const component = newComponent(definition, registered);
+  if (isFunction(definition.errorCaptured)) $append(errorHooks, definition.errorCaptured);
   const beforeCreate = () => callHooks(component, "beforeCreate");
   const setup = () => runSetup(component);
   const mattersWhich = isFunction(definition.setup) && isFunction(definition.hooks.beforeCreate);
@@ -262,25 +293,25 @@ function renderFirst(component, mounted, depth) {
   callHooks(component, "beforeMount");
   prepareToRender(component);
   const { template, definition, registered } = component;
-  const children = $template.childrenIn(template, [...definition.components, ...registered]);
+  const available = [...definition.components, ...registered];
+  const children = $template.childrenIn(template, available);
   if (template.isPlain && children.length === 0 && !component.render && !component.isSetupFile) {
     component.view = $template.build(template.source, component.refs);
   }
   render(component);
   component.isMounted = true;
   if (template.isInteractive || $isResumed() || $isComponentFile()) $reactivity.shareAfterThisTurn();
-  const isListed = !template.isConditional && depth < DEEPEST_CHILD;
-  for (const options of template.source === undefined || component.render
-    ? [...definition.components, ...registered].map(([, each]) => each)
-    : children) {
+  const isListed = !template.isConditional && !component.render && depth < DEEPEST_CHILD;
+  const mayUseAny = template.source === undefined || component.render;
+  for (const options of mayUseAny ? available.map(([, each]) => each) : children) {
     if (!isObject(options)) continue;
-    if (isListed && !component.render)
-      renderFirst(
-        component.children[$append(component.children, create(describe(options, true), registered))],
-        mounted,
-        depth + 1,
-      );
-    else release(describe(options, false));
+    if (isListed) {
+      const child = create(describe(options, true), registered);
+      $append(component.children, child);
+      renderFirst(child, mounted, depth + 1);
+    } else {
+      release(describe(options, false));
+    }
   }
   $append(mounted, component);
 }
@@ -313,12 +344,22 @@ function mountIn(component, target) {
   return component.self;
 }
 
-function unmount(component) {
+// Lists the components whose `unmounted` hooks are yet to run, which version 3 leaves until all are gone.
+function takeDown(component, gone) {
+  if (component.isGone) return;
+  component.isGone = true;
   callHooks(component, "beforeUnmount", isTwo() ? "beforeDestroy" : "");
   component.isMounted = false;
   for (const stop of component.stops) stop();
-  for (const child of component.children) unmount(child);
-  callHooks(component, "unmounted", isTwo() ? "destroyed" : "");
+  for (const child of component.children) takeDown(child, gone);
+  if (isTwo()) callHooks(component, "unmounted", "destroyed");
+  else $append(gone, component);
+}
+
+function unmount(component) {
+  const gone = [];
+  takeDown(component, gone);
+  for (const each of gone) callHooks(each, "unmounted");
 }
 
 // A component that has been in use for a while, so that its state is unknown.
@@ -342,6 +383,7 @@ function newSetupComponent() {
 return {
   $component: {
     create,
+    deleteKey,
     prepare,
     mount,
     mountIn,

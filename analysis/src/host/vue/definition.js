@@ -23,12 +23,17 @@ function entriesOf(object) {
   return entries;
 }
 
+// A handler alone, or an object with a handler and its options.
+function watcherOf(given) {
+  const { handler, deep, immediate, once, flush } = isObject(given) ? given : { handler: given };
+  return { handler, options: { deep, immediate, once, flush } };
+}
+
 function watchersOf(options) {
   const watchers = [];
   for (const [path, given] of entriesOf(options.watch)) {
     for (const each of !$isUnknown(given) && Array.isArray(given) ? given : [given]) {
-      const { handler, deep, immediate, flush } = isObject(each) ? each : { handler: each };
-      $append(watchers, { path, handler, options: { deep, immediate, flush } });
+      $append(watchers, { path, ...watcherOf(each) });
     }
   }
   return watchers;
@@ -37,7 +42,7 @@ function watchersOf(options) {
 function read(options) {
   const hooks = { __proto__: null };
   for (const name of [...CREATION, ...LATER]) hooks[name] = options[name];
-  const { data, setup, render, template, props, mixins } = options;
+  const { data, setup, render, template, props, mixins, errorCaptured } = options;
   const accessors = ([name, given]) => [name, isObject(given) ? { get: given.get, set: given.set } : { get: given }];
   return {
     hooks,
@@ -45,6 +50,7 @@ function read(options) {
     setup,
     render,
     template,
+    errorCaptured,
     props: [...(isObject(props) && Array.isArray(props) ? props : entriesOf(props).map(([name]) => name))],
     methods: entriesOf(options.methods),
     computed: [...entriesOf(options.computed).map(accessors)],
@@ -111,4 +117,4 @@ function release(definition, wanted = () => true) {
     if (wanted(moment)) $escape(callback, "any", "microtask", name);
 }
 
-return { $definition: { describe, entriesOf, isFunction, release } };
+return { $definition: { describe, entriesOf, isFunction, release, watcherOf } };

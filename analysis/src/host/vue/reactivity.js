@@ -3,7 +3,7 @@
 const { isTwo, maybeFlush } = $vueScheduler;
 
 const KEYS = Symbol("keys");
-const DEEPEST = 6;
+const MOST_LEVELS = 7;
 
 const state = {
   effect: undefined,
@@ -13,13 +13,15 @@ const state = {
   // The user or unseen code can now change any state.
   shared: false,
   componentsMade: 0,
+  // While one change is made in several steps, the synchronous watchers that wait for its end.
+  batch: undefined,
 };
 
 // `holder` is the source and key under which it was first read.
 const newSource = (raw, holder) => ({ raw, proxy: undefined, readers: { __proto__: null }, holder });
 
 function track(source, key) {
-  if (!state.effect) return;
+  if (!state.effect || state.batch) return;
   const readers = (source.readers[key] ??= []);
   if (readers.includes(state.effect)) return;
   $append(readers, state.effect);
@@ -58,6 +60,23 @@ function withEffect(effect, run) {
   }
 }
 
+// What a change reads along the way is not tracked.
+function asOneChange(change) {
+  if (state.batch) return change();
+  const waiting = (state.batch = []);
+  try {
+    return change();
+  } finally {
+    state.batch = undefined;
+    for (const run of waiting) run();
+  }
+}
+
+function afterChange(run) {
+  if (!state.batch) run();
+  else if (!state.batch.includes(run)) $append(state.batch, run);
+}
+
 const readersOf = (source, key) => source.readers[key] ?? [];
 
 function notify(source, key, isDirect = true) {
@@ -77,7 +96,12 @@ function trigger(source, key, isChange = true) {
   }
   if (!(($isUnknown(isChange) && $isCounting()) || isChange)) return;
   notify(source, key);
-  for (const component of unsure) component.perhapsRender(source, key);
+  for (const component of unsure) component.perhapsRender();
+}
+
+// In version 2, whoever read an object depends on its shape too.
+function triggerHolder({ holder }) {
+  if (holder) trigger(holder.source, holder.key);
 }
 
 function differs(a, b) {
@@ -88,7 +112,7 @@ function differs(a, b) {
 function read(source, key) {
   if (state.shared && !$isVague(source.raw)) $escape(source.raw, "apart");
   track(source, key);
-  const value = source.raw[key];
+  const value = source.proxy ? Reflect.get(source.raw, key, source.proxy) : source.raw[key];
   // What the program then does with an unknown object may be a change.
   if ($isUnknown(value) && !state.effect && (state.unsure.length > 0 || $isResumed()) && $mayChangeWhatItReads())
     maybeFlush();
@@ -100,12 +124,28 @@ function write(source, key, value) {
   const isNew = !$isVague(raw) && !Object.hasOwn(raw, key);
   const old = raw[key];
   raw[key] = value;
-  trigger(source, key, isNew || differs(old, value));
-  if (isNew) trigger(source, KEYS);
-  if (isNew && Array.isArray(raw)) trigger(source, "length");
+  const isChange = isNew || differs(old, value);
+  const isResize = Array.isArray(raw) && (isNew || key === "length");
+  if (!isNew && !isResize) return trigger(source, key, isChange);
+  asOneChange(() => {
+    const isCutOff = (each) => !isNew && !$isVague(raw) && +each >= raw.length;
+    const indices = Object.keys(source.readers).filter(isCutOff);
+    for (const each of [key, KEYS, ...indices]) trigger(source, each, isChange);
+    if (isNew && isResize) trigger(source, "length");
+  });
 }
 
-const MUTATORS = ["push", "pop", "shift", "unshift", "splice", "sort", "reverse"];
+function remove(source, key) {
+  const had = key in source.raw;
+  delete source.raw[key];
+  asOneChange(() => {
+    for (const each of [key, KEYS]) trigger(source, each, had);
+  });
+}
+
+const RESIZERS = ["push", "pop", "shift", "unshift", "splice"];
+const MUTATORS = [...RESIZERS, "sort", "reverse"];
+const SEARCHES = ["includes", "indexOf", "lastIndexOf"];
 
 // Version 2 sees only these methods of an array, and any call of one is a change to all of it.
 function mutator(source, name) {
@@ -113,9 +153,18 @@ function mutator(source, name) {
     const result = source.raw[name](...args);
     trigger(source, KEYS);
     for (const key in source.readers) notify(source, key);
-    if (source.holder) trigger(source.holder.source, source.holder.key);
+    triggerHolder(source);
     return result;
   };
+}
+
+// The methods of a reactive array that are not the ordinary ones.
+function arrayMethod(source, name) {
+  const { raw, proxy } = source;
+  if (MUTATORS.includes(name) && ($isVague(raw) || isTwo())) return mutator(source, name);
+  if (RESIZERS.includes(name)) return (...args) => asOneChange(() => $call(raw[name], proxy, ...args));
+  if (!SEARCHES.includes(name) || $isVague(raw)) return undefined;
+  return (item, ...rest) => proxy.map(toRaw)[name](toRaw(item), ...rest);
 }
 
 const HANDLER = {
@@ -125,23 +174,29 @@ const HANDLER = {
       track(source, KEYS);
       return raw[key];
     }
-    if (Array.isArray(raw) && MUTATORS.includes(key) && ($isVague(raw) || isTwo())) return mutator(source, key);
+    const method = Array.isArray(raw) && arrayMethod(source, key);
+    if (method) return method;
     const value = read(source, key);
     return isRef(value) && !Array.isArray(raw) ? value.value : reactive(value, { source, key });
   },
   set(raw, key, value) {
     const old = raw[key];
     const isUnseenByTwo = Array.isArray(raw) || (!$isVague(raw) && !Object.hasOwn(raw, key));
+    const setter = !$isVague(raw) && Object.getOwnPropertyDescriptor(raw, key)?.set;
     if (isRef(old) && !isRef(value)) old.value = value;
+    else if (setter) $call(setter, $entryOf(raw).proxy, value);
     else if (isUnseenByTwo && isTwo()) raw[key] = value;
     else write($entryOf(raw), key, toRaw(value));
     return true;
   },
   deleteProperty(raw, key) {
-    const had = key in raw;
-    delete raw[key];
-    if (!isTwo()) for (const each of [key, KEYS]) trigger($entryOf(raw), each, had);
+    if (isTwo()) delete raw[key];
+    else remove($entryOf(raw), key);
     return true;
+  },
+  has(raw, key) {
+    track($entryOf(raw), key);
+    return key in raw;
   },
   ownKeys(raw) {
     track($entryOf(raw), KEYS);
@@ -157,6 +212,7 @@ function reactive(value, holder) {
   if (!isObject(value) || isRef(value)) return value;
   const known = sourceOf(value);
   if (known) return known.proxy;
+  if (!Object.isExtensible(value)) return value;
   const prototype = Object.getPrototypeOf(value);
   if (!Array.isArray(value) && prototype !== Object.prototype) {
     const isInert =
@@ -172,16 +228,19 @@ function reactive(value, holder) {
   return source.proxy;
 }
 
-function traverse(value, depth = 0) {
-  if (isRef(value)) return traverse(value.value, depth + 1);
+function traverse(value, levels = MOST_LEVELS) {
+  if (levels <= 0) return;
+  if (isRef(value)) return traverse(value.value, levels - 1);
   const source = sourceOf(value);
-  if (!source || depth > DEEPEST) return;
+  if (!source) return;
   track(source, KEYS);
   if ($isVague(source.raw)) for (const key in source.readers) track(source, key);
-  else for (const key of Object.keys(source.raw)) traverse(value[key], depth + 1);
+  else for (const key of Object.keys(source.raw)) traverse(value[key], levels - 1);
 }
 
 let isRef;
+let isShallow;
+let triggerRef;
 
 class Ref {
   #source = newSource($userData());
@@ -194,6 +253,8 @@ class Ref {
 
   static {
     isRef = (value) => isObject(value) && !$entryOf(value) && value instanceof Ref;
+    isShallow = (ref) => !ref.#isDeep;
+    triggerRef = (ref) => trigger(ref.#source, "value");
   }
 
   get value() {
@@ -214,7 +275,7 @@ class Computed extends Ref {
   #state;
 
   constructor(get, set) {
-    super();
+    super(undefined, true);
     const source = newSource($userData());
     const effect = newEffect(() => {
       source.raw.isStale = true;
@@ -237,7 +298,7 @@ class Computed extends Ref {
     // Whether the getter runs again is unknown; it has a timeline of its own.
     if ($isUnknown(source.raw.isStale)) return $unknown();
     if (!source.raw.isStale) return source.raw.value;
-    const value = isDue(effect) ? withEffect(effect, get) : source.raw.value;
+    const value = isDue(effect) ? withEffect(effect, () => get(source.raw.value)) : source.raw.value;
     source.raw.isStale = false;
     source.raw.value = value;
     return value;
@@ -251,13 +312,14 @@ class Computed extends Ref {
 class Alias extends Ref {
   #place;
 
-  constructor(object, key) {
-    super();
-    this.#place = { object, key };
+  constructor(object, key, fallback) {
+    super(undefined, true);
+    this.#place = { object, key, fallback };
   }
 
   get value() {
-    return this.#place.object[this.#place.key];
+    const value = this.#place.object[this.#place.key];
+    return $isUndefined(value) ? this.#place.fallback : value;
   }
 
   set value(value) {
@@ -277,18 +339,22 @@ return {
     Alias,
     Computed,
     Ref,
+    afterChange,
     differs,
     forget,
     isDue,
     isObject,
-    isRef: (value) => isRef(value),
+    isRef,
+    isShallow,
     newEffect,
     reactive,
+    remove,
     shareAfterThisTurn,
     sourceOf,
     toRaw,
     traverse,
-    trigger,
+    triggerHolder,
+    triggerRef,
     withEffect,
     write,
   },

@@ -4,11 +4,15 @@ const state = { version: undefined, callbacks: [], flush: undefined, jobs: [], a
 
 const isTwo = () => (state.version ??= $vueVersion() ?? 3 - $choose(2)) === 2;
 
-// Vue reports what the program's code throws, and goes on.
+// The `errorCaptured` hooks of the components made so far.
+const errorHooks = [];
+
+// Vue reports what the program's code throws, and goes on. Its own report is a library's print, and does not count.
 function guarded(callback, self, ...args) {
   try {
     return $call(callback, self, ...args);
   } catch {
+    for (const hook of errorHooks) $escape(hook, "any", "microtask", "errorCaptured");
     return undefined;
   }
 }
@@ -99,6 +103,7 @@ function restart() {
 
 return {
   $vueScheduler: {
+    errorHooks,
     guarded,
     isTwo,
     maybeFlush,

@@ -1,7 +1,8 @@
 // `watch` and `watchEffect`.
 
 const { guarded, isTwo, newJob, queue, queueFlush, restart } = $vueScheduler;
-const { differs, forget, isDue, isObject, isRef, newEffect, sourceOf, traverse, withEffect } = $reactivity;
+const { afterChange, differs, forget, isDue, isObject, isRef, isShallow, newEffect, sourceOf, traverse, withEffect } =
+  $reactivity;
 
 // A watcher's own timeline starts inside a flush.
 function enter(callback) {
@@ -17,38 +18,50 @@ function offer(callback, name) {
 }
 
 function watchWith(work, flush, component) {
-  const watcher = { cleanup: undefined, stopped: false };
+  const watcher = { cleanups: [], stopped: false, paused: false, missed: false };
   const onCleanup = (cleanup) => {
-    watcher.cleanup = cleanup;
+    if (watcher.cleanups.length > 0 && isTwo()) watcher.cleanups = [];
+    $append(watcher.cleanups, cleanup);
   };
   const clean = () => {
-    const { cleanup } = watcher;
-    watcher.cleanup = undefined;
-    if (cleanup) guarded(cleanup);
+    for (const cleanup of watcher.cleanups.splice(0)) guarded(cleanup);
   };
   const run = () => watcher.stopped || !isDue(effect) || work(effect, clean, onCleanup);
   const job = newJob(run, component?.serial ?? -1, { isWatcher: true, isAfter: flush === "post" });
-  const effect = newEffect(flush === "sync" ? run : () => queue(job));
+  const effect = newEffect(() => {
+    watcher.missed = watcher.paused;
+    if (watcher.paused) return;
+    if (flush === "sync") afterChange(run);
+    else queue(job);
+  });
   const stop = () => {
     watcher.stopped = true;
     forget(effect);
     clean();
   };
+  const setPaused = (paused) => () => {
+    watcher.paused = paused;
+    if (watcher.missed) effect.notify();
+  };
+  Object.assign(stop, { stop, pause: setPaused(true), resume: setPaused(false) });
   if (component) $append(component.stops, stop);
   return { effect, job, stop, onCleanup };
 }
 
 function getterOf(source, deep) {
   if ($isUnknown(source)) return () => $unknown();
+  // Version 3 takes `deep` as a number of levels, and can be told to stay at a reactive object's first.
+  const isLimited = !$isUnknown(deep) && (typeof deep === "number" || (deep === false && sourceOf(source)));
+  const levels = isLimited && !isTwo() ? +deep || 1 : undefined;
   const get = () => {
     if (isRef(source)) return source.value;
     if (typeof source === "function") return source();
-    if (sourceOf(source)) traverse(source);
+    if (sourceOf(source)) traverse(source, levels);
     return source;
   };
   return () => {
     const value = guarded(get);
-    if (deep) traverse(value);
+    if (deep) traverse(value, levels);
     return value;
   };
 }
@@ -59,7 +72,7 @@ function watch(source, callback, options, component, isRunning = false) {
   const isList = isObject(source) && !sourceOf(source) && Array.isArray(source);
   const sources = isList ? [...source] : [source];
   const getters = [...sources.map((each) => getterOf(each, deep))];
-  const isForced = deep || sources.some((each) => sourceOf(each));
+  const isForced = deep || sources.some((each) => sourceOf(each) || (isRef(each) && isShallow(each)));
   const last = $userData();
   const measure = (effect) => withEffect(effect, () => getters.map((get) => get()));
   const call = (values, olds, onCleanup) => {
