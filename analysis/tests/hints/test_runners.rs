@@ -107,3 +107,26 @@ test("{n}", async () => {{ console.log("a"); await db.get(); console.log("b"); }
     }
     check(&source);
 }
+
+#[test]
+fn jest_runs_every_after_hook() {
+    check(
+        r#"
+afterEach(() => { throw new Error("failed"); });
+afterEach(() => console.log("tear down")); //~ #1 task
+test("a", () => {});
+"#,
+    );
+}
+
+#[test]
+fn mocha_may_skip_what_follows_a_failed_hook() {
+    check(
+        r#"
+const { afterEach, it } = require("mocha");
+afterEach(() => { throw new Error("failed"); });
+it("a", () => console.log("a")); //~ #1 task
+it("b", () => console.log("b"));
+"#,
+    );
+}

@@ -7,12 +7,14 @@ const MOST_TESTS_RUN_WHOLE = 8;
 
 // `doneAt` is the parameter that takes a callback, `defers` puts off the bodies of suites until the file has run,
 // `unwinds` runs after-hooks last first, and `testsFirst` runs a suite's tests before its inner suites.
-const JEST = { doneAt: 0 };
-const MOCHA = { doneAt: 0, testsFirst: true };
-const VITEST = { defers: true, unwinds: true };
+// After a hook has failed, `persists` still runs every after-hook, and `givesUp` may skip the tests that are left.
+// `cleansUp` later calls a function that a hook returns.
+const JEST = { doneAt: 0, persists: true };
+const MOCHA = { doneAt: 0, testsFirst: true, givesUp: true };
+const VITEST = { defers: true, unwinds: true, cleansUp: true };
 const NODE = { doneAt: 1, startsAtOnce: true };
 // Jest and Mocha share their global names.
-const EITHER = { doneAt: 0 };
+const EITHER = { doneAt: 0, givesUp: true };
 
 const newSuite = (parent) => ({ parent, children: [], before: [], after: [], beforeEach: [], afterEach: [] });
 
@@ -25,7 +27,7 @@ let runner = EITHER;
 let started = false;
 let hasBegun = false;
 let isSequential = true;
-let leftWork = false;
+let isOrderLost = false;
 
 function isFunction(value) {
   return !$isUnknown(value) && typeof value === "function";
@@ -35,7 +37,7 @@ function isFunction(value) {
 function perform(body, next) {
   let finished = false;
   const finish = (failed) => {
-    leftWork ||= !finished && $isBusy();
+    isOrderLost ||= !finished && $isBusy();
     if (!finished) $soon(() => next(failed));
     finished = true;
   };
@@ -49,6 +51,7 @@ function perform(body, next) {
   try {
     const result = $call(body, $unknown("object"), ...args);
     if (takesDone) return;
+    if (runner.cleansUp && isFunction(result)) $escape(result, "job", "task", "cleanup");
     if (!$isUnknown(result) && typeof result?.then !== "function") return finish(false);
     $react(Promise.resolve(result), () => finish(false), fail);
   } catch (error) {
@@ -56,10 +59,11 @@ function perform(body, next) {
   }
 }
 
-// Performs each in turn, as far as the first that fails.
-function performAll(bodies, next, position = 0) {
-  if (position === bodies.length) return next(false);
-  perform(bodies[position], (failed) => (failed ? next(true) : performAll(bodies, next, position + 1)));
+// Performs each in turn, as far as the first that fails, and gives that one to `next`.
+function performAll(bodies, next, persists = false, position = 0) {
+  if (position === bodies.length) return next(undefined);
+  const body = bodies[position];
+  perform(body, (failed) => (failed && !persists ? next(body) : performAll(bodies, next, persists, position + 1)));
 }
 
 const inTeardownOrder = (hooks) => (runner.unwinds ? [...hooks].reverse() : hooks);
@@ -71,7 +75,12 @@ function runTest(test, next) {
     setUp = [...suite.beforeEach, ...setUp];
     tearDown = [...tearDown, ...inTeardownOrder(suite.afterEach)];
   }
-  performAll(setUp, () => performAll(tearDown, next));
+  const noting = (proceed) => (failed) => {
+    if (failed && failed !== test.body && runner.givesUp) isOrderLost = true;
+    proceed();
+  };
+  const finish = () => performAll(tearDown, noting(next), runner.persists);
+  performAll(setUp, noting(finish));
 }
 
 const isTest = (child) => child.body !== undefined;
@@ -88,20 +97,21 @@ function runSuite(suite, testsFirst, next) {
   const children = testsFirst ? [...due.filter(isTest), ...due.filter((child) => !isTest(child))] : [...due];
   const runFrom = (position) => {
     const child = children[position];
-    if (child === undefined) runHooks(inTeardownOrder(suite.after), next);
+    if (child === undefined) runHooks(inTeardownOrder(suite.after), next, runner.persists);
     else if (!isTest(child)) runSuite(child, testsFirst, () => runFrom(position + 1));
     else if (admit([child.body])) runTest(child, () => runFrom(position + 1));
   };
   runHooks(suite.before, (failed) => runFrom(failed ? children.length : 0));
 }
 
-function runHooks(hooks, next) {
-  if (hooks.length === 0 || admit(hooks)) performAll(hooks, next);
+function runHooks(hooks, next, persists) {
+  if (hooks.length === 0 || admit(hooks)) performAll(hooks, next, persists);
 }
 
 // Work that outlives its test would multiply the runs of all later ones, so those are then left unordered.
+// So are those that a runner may give up on.
 function admit(bodies) {
-  if (leftWork) return void leaveUnordered();
+  if (isOrderLost) return void leaveUnordered();
   for (const body of bodies) $escape(body, "apart", "task");
   return true;
 }
