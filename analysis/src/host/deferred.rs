@@ -69,17 +69,17 @@ impl Vm<'_> {
             .for_each(|callback| callback.order = Order::Free);
     }
 
-    /// The running call may make a library's emitter emit on the spot, so its listeners need wait no longer.
-    pub(super) fn wake_listeners(&mut self) -> Completion<()> {
+    /// The running call may make a library emit or render on the spot, so what waits for `queue` need wait no longer.
+    pub(super) fn wake_listeners(&mut self, queue: Queue) -> Completion<()> {
         let event_loop = &mut self.state.event_loop;
         for callback in &mut event_loop.unseen.callbacks {
-            if !callback.certain && self.causes[callback.context.cause.0 as usize].queue == Queue::Io {
+            if !callback.certain && self.causes[callback.context.cause.0 as usize].queue == queue {
                 (callback.timing, callback.order) = (Timing::Any, Order::Free);
             }
         }
-        let waiting = event_loop.unreleased.extract_if(.., |entry| entry.1 == Some(Queue::Io));
+        let waiting = event_loop.unreleased.extract_if(.., |entry| entry.1 == Some(queue));
         let mut functions: Vec<ObjId> = waiting.map(|entry| entry.0).collect();
-        functions.extend(self.take_deferred(|deferred| deferred.queue == Queue::Io).iter().map(|each| each.function));
-        functions.into_iter().try_for_each(|function| self.release(function, Some(Queue::Io)))
+        functions.extend(self.take_deferred(|deferred| deferred.queue == queue).iter().map(|each| each.function));
+        functions.into_iter().try_for_each(|function| self.release(function, Some(queue)))
     }
 }

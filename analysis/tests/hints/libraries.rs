@@ -1,6 +1,8 @@
 //! The table of library models.
 
-use super::check;
+use looplens_analysis::{FileKind, Options};
+
+use super::{check, check_with};
 
 #[test]
 fn a_server_listens_before_it_serves_from_the_poll_phase() {
@@ -46,6 +48,102 @@ require("fastify")().route({ method: "GET", url: "/", handler: () => console.log
 new (require("hono").Hono)().get("/", () => console.log("hono"));
 new (require("@koa/router"))().get("/", () => console.log("koa"));
 queueMicrotask(() => console.log("microtask")); //~ #1 microtask
+"#,
+    );
+}
+
+#[test]
+fn an_application_that_is_called_directly_runs_its_handlers_at_once() {
+    for (app, call) in [
+        (r#"new (require("hono").Hono)()"#, r#"app.request("/")"#),
+        (r#"require("express")()"#, "app(process.request, process.response)"),
+    ] {
+        check(&format!(
+            r#"
+const app = {app};
+app.get("/", () => console.log("handled"));
+{call};
+console.log("asked"); //~ #1~2 sync
+"#
+        ));
+    }
+}
+
+#[test]
+fn some_events_of_servers_are_synchronous() {
+    for (emitter, event, call) in [
+        (r#"require("express")()"#, "mount", r#"require("express")().use(emitter)"#),
+        (r#"require("socket.io")()"#, "new_namespace", r#"emitter.of("/chat")"#),
+        (r#"require("socket.io")().client"#, "disconnect", "emitter.disconnectSockets()"),
+    ] {
+        check(&format!(
+            r#"
+const emitter = {emitter};
+emitter.on("{event}", () => console.log("heard"));
+{call};
+console.log("called"); //~ #1~2 sync
+"#
+        ));
+    }
+}
+
+#[test]
+fn a_message_may_come_in_the_packet_that_opens_a_socket() {
+    check(
+        r#"
+const socket = new (require("ws").WebSocket)("ws://localhost");
+socket.on("open", () => {
+  socket.on("message", () => console.log("message"));
+  queueMicrotask(() => console.log("opened")); //~ open on socket #1~2 microtask
+});
+"#,
+    );
+}
+
+#[test]
+fn search_parameters_change_their_url() {
+    check(
+        r#"
+const address = new (require("url").URL)("http://localhost");
+if (!address.search) {
+  address.searchParams.set("page", "2");
+  if (address.search) console.log("changed"); //~ #1? sync
+}
+"#,
+    );
+}
+
+#[test]
+fn some_renderers_call_components_at_once() {
+    for (import, call) in [
+        (r#"{ renderToString } from "react-dom/server""#, "renderToString(<App />)"),
+        (r#"{ render } from "@testing-library/react""#, "render(<App />)"),
+        (r#"{ render } from "react-dom""#, "render(<App />, document.body)"),
+        (r#"{ flushSync } from "react-dom""#, "flushSync(() => window.root.render(<App />))"),
+    ] {
+        let source = format!(
+            r#"
+import {import};
+const App = () => console.log("rendered");
+{call};
+console.log("after"); //~ #1~2 sync
+"#
+        );
+        check_with(FileKind::Jsx, &Options::default(), &source);
+    }
+}
+
+#[test]
+fn a_child_may_render_before_its_parents_microtasks() {
+    check_with(
+        FileKind::Jsx,
+        &Options::default(),
+        r#"
+const Child = () => console.log("child");
+export function Parent() {
+  queueMicrotask(() => console.log("microtask")); //~ Parent #1~2 microtask
+  return <Child />;
+}
 "#,
     );
 }

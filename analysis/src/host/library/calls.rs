@@ -1,6 +1,6 @@
 //! Handing functions to a library on the terms of a row.
 
-use super::table::{Calls, OFTEN, ONCE, Times};
+use super::table::{Calls, OFTEN, ONCE, TASKS, Times};
 use super::{Modelled, Use, names};
 use crate::Queue;
 use crate::host::globals::lists;
@@ -68,8 +68,8 @@ pub fn call_later(vm: &mut Vm, used: &Use, calls: &Calls) -> Modelled {
     Ok(Some(result))
 }
 
-/// Sends to the other end, where `emit` would otherwise call this end's listeners.
-pub fn send(vm: &mut Vm, used: &Use) -> Modelled {
+/// An ordinary unseen call, where a later row would claim too much.
+pub fn call_unmodelled(vm: &mut Vm, used: &Use) -> Modelled {
     vm.call_unseen(used.callee, used.call).map(Some)
 }
 
@@ -93,6 +93,13 @@ pub fn listen(vm: &mut Vm, used: &Use, events: &[(&str, Calls)]) -> Modelled {
     let name = names::listener_name(vm, used.call.arg(0));
     hand_over(vm, used, &calls, Some(&name))?;
     Ok(Some(used.call.this))
+}
+
+/// A peer speaks only once it has been accepted. Later, a message may follow whatever else its packet holds at once.
+pub fn listen_to_accepted_socket(vm: &mut Vm, used: &Use) -> Modelled {
+    let job = vm.state.frames.first().and_then(|frame| vm.handovers.notes.get(&frame.code.id));
+    let is_being_accepted = job.is_some_and(|note| note.polled);
+    listen(vm, used, if is_being_accepted { &[("message", TASKS)] } else { &[] })
 }
 
 pub fn name_listener(vm: &mut Vm, used: &Use) -> Modelled {
@@ -143,13 +150,8 @@ pub fn route(vm: &mut Vm, used: &Use, calls: &Calls) -> Modelled {
     names::name_functions_in_call(vm, &name);
     let result = hand_over(vm, used, calls, Some(&name))?;
     // With one argument, `get` reads a setting.
-    Ok(Some(
-        if used.member == "get" && !has_callback(vm, used) && used.call.args.len() == 1 && receiver.member.is_none() {
-            result
-        } else {
-            used.call.this
-        },
-    ))
+    let reads = used.member == "get" && !has_callback(vm, used) && used.call.args.len() == 1;
+    Ok(Some(if reads && receiver.member.is_none() { result } else { used.call.this }))
 }
 
 pub fn serve(vm: &mut Vm, used: &Use) -> Modelled {
@@ -158,6 +160,14 @@ pub fn serve(vm: &mut Vm, used: &Use) -> Modelled {
         return Ok(None);
     }
     hand_over(vm, used, &Calls { order: Order::Listening, ..ONCE }, Some("listening")).map(Some)
+}
+
+/// `app(request, response)` runs the application's handlers at once.
+pub fn call_application(vm: &mut Vm, used: &Use) -> Modelled {
+    if used.callee.origin == Origin::Fresh {
+        vm.wake_listeners(Queue::Io)?;
+    }
+    Ok(None)
 }
 
 /// Express tells an error handler by its four parameters.

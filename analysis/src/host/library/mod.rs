@@ -15,6 +15,7 @@ use table::{Model, ROWS, Row};
 pub use test_runners::TABLES;
 
 use super::globals::lists;
+use crate::Queue;
 use crate::machine::{Call, Completion, StrId, Types, Unknown, Value, Vm};
 
 /// What a call returns, or `None` if the model declines it.
@@ -65,7 +66,8 @@ fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Modelled {
         Model::Calls(calls) => calls::call_later(vm, used, calls),
         Model::Works => calls::work_in_pool(vm, used),
         Model::Listens(events) => calls::listen(vm, used, events),
-        Model::Emits => vm.wake_listeners().map(|()| None),
+        Model::Emits => vm.wake_listeners(Queue::Io).map(|()| None),
+        Model::Renders => react::render_now(vm),
         Model::Pipes => calls::pipe(vm, used),
         Model::Routes(calls) => calls::route(vm, used, calls),
         Model::StartsRoute => calls::start_route(vm, used),

@@ -69,7 +69,26 @@ pub fn same_function(vm: &mut Vm, used: &Use) -> Modelled {
     Ok(Some(function))
 }
 
-pub fn at_once(vm: &mut Vm, used: &Use) -> Modelled {
+pub fn transition(vm: &mut Vm, used: &Use) -> Modelled {
+    Ok(call_at_once(vm, used)?.map(|_| Value::Undefined))
+}
+
+pub fn flush(vm: &mut Vm, used: &Use) -> Modelled {
+    let result = call_at_once(vm, used)?;
+    render_now(vm).map(|_| result)
+}
+
+fn call_at_once(vm: &mut Vm, used: &Use) -> Modelled {
     let function = used.call.arg(0);
     if vm.is_callable(function) { vm.call(function, Value::Undefined, &[]).map(Some) } else { Ok(None) }
+}
+
+/// `render(element, container)` renders at once, unlike a root's `render(element)`.
+pub fn render_into(vm: &mut Vm, used: &Use) -> Modelled {
+    if used.call.args.len() > 1 { render_now(vm) } else { Ok(None) }
+}
+
+/// The components and handlers of the elements made so far may run during this call.
+pub fn render_now(vm: &mut Vm) -> Modelled {
+    vm.wake_listeners(Queue::Task).map(|()| None)
 }

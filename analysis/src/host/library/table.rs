@@ -24,6 +24,8 @@ pub enum Model {
     Listens(&'static [(&'static str, Calls)]),
     /// May call listeners at once.
     Emits,
+    /// May call the components and handlers of elements at once.
+    Renders,
     /// Returns its destination, which is a stream from then on.
     Pipes,
     /// `get(path, ...handlers)`
@@ -87,7 +89,8 @@ impl Calls {
 pub const OFTEN: Calls = Calls::new(Timing::Job, Times::Often);
 pub const ONCE: Calls = Calls::new(Timing::Job, Times::Once);
 const AT_MOST_ONCE: Calls = Calls::new(Timing::Job, Times::AtMostOnce);
-const TASKS: Calls = Calls::new(Timing::Task, Times::Often);
+pub const TASKS: Calls = Calls::new(Timing::Task, Times::Often);
+const AT_ANY_TIME: Calls = Calls::new(Timing::Any, Times::Often);
 const TASK: Calls = Calls::new(Timing::Task, Times::Once);
 const TASK_IF_ALL_GOES_WELL: Calls = Calls::new(Timing::Task, Times::AtMostOnce);
 
@@ -110,10 +113,17 @@ const STREAM_EVENTS: &[(&str, Calls)] = &[
     ("close", AT_MOST_ONCE.ranked(3)),
 ];
 /// A server can be closed and made to listen again, and so can a client's socket.
-const NETWORK_EVENTS: &[(&str, Calls)] =
-    &[STREAM_EVENTS[0], STREAM_EVENTS[1], ("error", Calls { order: Order::AfterListening, ..OFTEN })];
-const SOCKET_EVENTS: &[(&str, Calls)] = &[("connection", TASKS.serving().giving(SOCKET)), ("message", TASKS)];
-const SOCKET_IO_EVENTS: &[(&str, Calls)] = &[("connection connect", OFTEN.serving().giving(SOCKET_IO))];
+const NETWORK_EVENTS: &[(&str, Calls)] = &[
+    STREAM_EVENTS[0],
+    STREAM_EVENTS[1],
+    ("error", Calls { order: Order::AfterListening, ..OFTEN }),
+    ("mount", AT_ANY_TIME),
+];
+
+const SOCKET_IO_EVENTS: &[(&str, Calls)] = &[
+    ("connection connect", OFTEN.serving().giving(SOCKET_IO)),
+    ("new_namespace create-room join-room leave-room delete-room", AT_ANY_TIME),
+];
 
 const HTTP: &str = "http https http2";
 const ROUTERS: &str = "express koa koa-router @koa/router fastify hono";
@@ -132,6 +142,7 @@ const fn row(libraries: &'static str, members: &'static str, model: Model) -> Ro
 pub static ROWS: &[Row] = &[
     // Node's modules that only compute.
     row("url", "fileURLToPath", Model::Custom(computations::own_path)),
+    row("url", "set append delete sort", Model::Custom(calls::call_unmodelled)),
     row("path path/posix path/win32", "join resolve normalize dirname", Model::Computes(STRING)),
     row("path path/posix path/win32 os url querystring", "*", Model::Computes(Types::ANY)),
     row("process", "cwd memoryUsage cpuUsage write slice setEncoding setRawMode", Model::Computes(Types::ANY)),
@@ -162,12 +173,15 @@ pub static ROWS: &[Row] = &[
     row(STREAMS, LISTEN, Model::Listens(STREAM_EVENTS)),
     row("net tls", "end write", Model::Calls(AT_MOST_ONCE)),
     row("http https http2 net tls dgram cluster express koa", LISTEN, Model::Listens(NETWORK_EVENTS)),
-    row("ws worker_threads :socket", LISTEN, Model::Listens(SOCKET_EVENTS)),
+    row("worker_threads", LISTEN, Model::Listens(&[("message", TASKS)])),
+    row("ws", LISTEN, Model::Listens(&[("connection", TASKS.serving().giving(SOCKET))])),
+    row(SOCKET, LISTEN, Model::Custom(calls::listen_to_accepted_socket)),
     row(SOCKET_IO_ENDS, LISTEN, Model::Listens(SOCKET_IO_EVENTS)),
     row(SOCKET_IO_ENDS, "emit", Model::Calls(AT_MOST_ONCE.named("acknowledgement"))),
     row("socket.io", "use", Model::Calls(OFTEN.serving().giving(SOCKET_IO).named("middleware"))),
-    row(SOCKET_IO_ENDS, "emit", Model::Custom(calls::send)),
-    row(SOCKET_IO_ENDS, "disconnect close", Model::Emits),
+    // It goes to the other end, and calls none of this end's listeners.
+    row(SOCKET_IO_ENDS, "emit", Model::Custom(calls::call_unmodelled)),
+    row(SOCKET_IO_ENDS, "disconnect disconnectSockets close", Model::Emits),
     row("readline readline/promises", "close pause resume write", Model::Emits),
     row("stream zlib crypto", "write end push unshift uncork", Model::Emits),
     row(STREAMS, "read pause unpipe", Model::Emits),
@@ -185,16 +199,22 @@ pub static ROWS: &[Row] = &[
     row("fastify hono", "onError setErrorHandler", Model::Calls(HANDLER.named("error handler"))),
     row("fastify hono", "notFound setNotFoundHandler", Model::Calls(HANDLER.named("not found"))),
     row("fastify", "register", Model::Calls(OFTEN.giving("fastify").named("plugin"))),
-    row("fastify", "addHook", Model::Listens(&[("onRoute onRegister", Calls::new(Timing::Any, Times::Often))])),
+    row("fastify", "addHook", Model::Listens(&[("onRoute onRegister", AT_ANY_TIME)])),
+    row(ROUTERS, "request fetch handle inject", Model::Emits),
+    row(ROUTERS, "*", Model::Custom(calls::call_application)),
     row("@hono/node-server", "serve", Model::Serves),
     // React.
     row(REACT, "useEffect useLayoutEffect useInsertionEffect", Model::Custom(react::effect)),
     row(REACT, "useState useReducer", Model::Custom(react::state)),
     row(REACT, "useMemo", Model::Custom(react::memoized)),
     row(REACT, "useCallback useEffectEvent memo forwardRef", Model::Custom(react::same_function)),
-    row(REACT, "startTransition", Model::Custom(react::at_once)),
+    row(REACT, "startTransition", Model::Custom(react::transition)),
     row(REACT, "createElement lazy useImperativeHandle", Model::Calls(RENDERER)),
-    row("react-dom ReactDOM", "flushSync", Model::Custom(react::at_once)),
+    row("react-dom ReactDOM", "flushSync", Model::Custom(react::flush)),
+    row("react-dom ReactDOM preact preact/compat", "render hydrate", Model::Custom(react::render_into)),
+    row("react React react-dom/test-utils", "act", Model::Renders),
+    row("react-dom/server ReactDOMServer preact-render-to-string", "*", Model::Renders),
+    row("@testing-library/react @testing-library/preact react-test-renderer enzyme", "*", Model::Renders),
     // Test runners' globals. Their imports are in `PACKAGES`.
     row(test_runners::GLOBALS, "*", Model::Custom(test_runners::forward)),
     row("jest vi vitest @jest/globals", "mock doMock unstable_mockModule", Model::Custom(test_runners::mock)),

@@ -136,7 +136,9 @@ impl Vm<'_> {
             let name = event.map(|(event, tag)| format!("{} on {tag}", event.to_lowercase()));
             self.escape(value, &Delivery { name, fallback_name: Some(label), ..Delivery::later() })?;
         }
-        self.escape(element, &Delivery::later())?;
+        // What a component returns is rendered in the same task, before any microtask.
+        let timing = if self.state.event_loop.started_by_unseen_code { Timing::Job } else { Timing::Task };
+        self.escape(element, &Delivery { timing, ..Delivery::later() })?;
         Ok(self.unknown(Types::OBJECT | Types::NOT_THENABLE))
     }
 
