@@ -8,6 +8,7 @@ use looplens_analysis::{Cache, FileKind};
 use tower_lsp::lsp_types::Url;
 
 use super::capabilities::Agreement;
+use super::hurried::Pace;
 use super::lock;
 use super::snapshot::Snapshot;
 use crate::files::real_path;
@@ -21,6 +22,7 @@ pub struct Document {
     pub path: Option<PathBuf>,
     pub kind: FileKind,
     pub agreement: Arc<Agreement>,
+    pub pace: Pace,
     neighbours: Arc<Documents>,
     cache: Mutex<Weak<Cache>>,
 }
@@ -30,7 +32,7 @@ impl Document {
     pub fn new(uri: Url, language_id: &str, agreement: Arc<Agreement>, neighbours: Arc<Documents>) -> Option<Self> {
         let kind = FileKind::from_path(Path::new(uri.path())).or_else(|| kind_of_language(language_id))?;
         let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map(|path| real_path(&path));
-        Some(Self { uri, path, kind, agreement, neighbours, cache: Mutex::default() })
+        Some(Self { uri, path, kind, agreement, pace: Pace::default(), neighbours, cache: Mutex::default() })
     }
 
     /// `None` unless [`RecentCaches`] keeps it.

@@ -17,7 +17,7 @@ pub struct Origin(pub Url, pub i32, pub u32);
 
 /// `None` where it takes a worker. After a panic it does, as a worker's panic is logged.
 pub fn at_once(snapshot: &Snapshot, range: Range) -> Option<Vec<InlayHint>> {
-    if snapshot.text.content().len() > hurried::MAX_SNIPPET_SIZE {
+    if !snapshot.document.pace.invites_attempt(snapshot.text.content()) {
         return None;
     }
     catch_unwind(AssertUnwindSafe(|| within(snapshot, range, hurried::analyze))).ok()?

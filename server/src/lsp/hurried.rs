@@ -5,22 +5,40 @@
 
 use std::cell::Cell;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use looplens_analysis::{Error, LoadedFile, Loader, ModuleKind, Report, Request};
 
 /// In bytes. Parsing cannot be interrupted.
-pub const MAX_SNIPPET_SIZE: usize = 4096;
+const MAX_SNIPPET_SIZE: usize = 4096;
 
 const PATIENCE: Duration = Duration::from_millis(2);
+
+/// Whether a document's last hints were slow. Then the next are not attempted here, so it holds up the others only once.
+#[derive(Default)]
+pub struct Pace {
+    was_slow: AtomicBool,
+}
+
+impl Pace {
+    pub fn time<T>(&self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.was_slow.store(start.elapsed() > PATIENCE, Ordering::Relaxed);
+        result
+    }
+
+    pub fn invites_attempt(&self, text: &str) -> bool {
+        // A sign of an import only spares a vain attempt: `NoImports` catches the rest.
+        text.len() <= MAX_SNIPPET_SIZE && !self.was_slow.load(Ordering::Relaxed) && !text.contains("./")
+    }
+}
 
 /// The same report as a worker's, or else [`Error::Cancelled`].
 pub fn analyze(request: &Request) -> Result<Report, Error> {
     // A larger budget allows single steps of any length, such as building a huge string.
-    let has_long_steps = request.options.budget > 1;
-    // This only spares a vain attempt: the loader catches the rest.
-    let seems_to_import = request.text.contains("./");
-    if has_long_steps || seems_to_import {
+    if request.options.budget > 1 {
         return Err(Error::Cancelled);
     }
     let (deadline, gave_up) = (Instant::now() + PATIENCE, Cell::new(false));
@@ -65,9 +83,18 @@ mod tests {
     }
 
     #[test]
+    fn only_a_snippet_that_was_quick_is_attempted() {
+        let pace = Pace::default();
+        assert!(pace.invites_attempt("console.log(1);"));
+        assert!(!pace.invites_attempt(&" ".repeat(MAX_SNIPPET_SIZE + 1)));
+        pace.time(|| std::thread::sleep(2 * PATIENCE));
+        assert!(!pace.invites_attempt("console.log(1);"));
+    }
+
+    #[test]
     fn gives_up_whatever_could_be_slow() {
         assert!(gives_up("console.log(1); while (true) {}", 1));
-        assert!(gives_up("console.log(require('..'));", 1));
+        assert!(gives_up("console.log(require('./other.js'));", 1));
         assert!(gives_up("console.log(1);", 2));
     }
 }

@@ -184,7 +184,7 @@ impl Snapshot {
             return Ok(hints.clone());
         }
         let focus = Some(span).filter(|span| span.range().len() < self.text.content().len());
-        let report = self.with_request(&Options { focus, ..self.options() }, analyze)?;
+        let report = self.document.pace.time(|| self.with_request(&Options { focus, ..self.options() }, analyze))?;
         let hints = self.with_unparsed_fences(report.hints, &report.timelines);
         *lock(&self.focused) = Some((if report.whole { EVERYWHERE } else { span }, hints.clone()));
         Ok(hints)
