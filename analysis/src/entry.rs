@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 
 use crate::bytecode::Unit;
 use crate::explore::OnTimeline;
+use crate::explore::record::record_runs;
 use crate::machine::Interest;
 use crate::trace::Simulation;
 use crate::{
-    Error, FileKind, Host, Hover, ModuleKind, Options, Report, Request, Span, explore, load, report, rules, source,
+    Error, FileKind, Host, Hover, LineIndex, ModuleKind, Options, RecordedTimeline, Recording, Report, Request, Span,
+    explore, load, report, rules, source,
 };
-use crate::{LineIndex, RecordedTimeline, Recording};
 
 /// Keeps the step-through page small enough to open at once.
 const MOST_RECORDED_STEPS: usize = 12_000;
@@ -37,27 +38,33 @@ pub fn hover(request: &Request, offset: u32) -> Result<Option<Hover>, Error> {
         Ok(simulations.into_iter().find(holds_offset))
     };
     let Some(simulation) = around(&focused)? else { return Ok(None) };
-    let request = Request { options: &focused, ..*request };
-    if report::explain(&request, &simulation, offset, &[]).is_none() {
-        return Ok(None);
-    }
-    // Sloppy code, for one, does not parse as a module.
-    let if_valid = |options: &Options| match around(options) {
-        Err(Error::Syntax { .. }) => Ok(None),
-        result => result,
-    };
-    let mut elsewhere = Vec::new();
-    if !request.kind.is_page() {
-        for host in [Host::Node, Host::Browser, Host::Node10].into_iter().filter(|&host| host != simulation.host) {
-            elsewhere.extend(if_valid(&Options { host: Some(host), ..focused.clone() })?);
+    let elsewhere = || {
+        let mut others = Vec::new();
+        for options in other_settings(request.kind, &simulation, &focused) {
+            let differs =
+                |other: &Simulation| other.host != simulation.host || other.module_kind != simulation.module_kind;
+            match around(&options) {
+                // Sloppy code, for one, does not parse as a module.
+                Err(Error::Syntax { .. }) => {}
+                other => others.extend(other?.filter(differs)),
+            }
         }
-    }
+        Ok(others)
+    };
+    report::explain(&Request { options: &focused, ..*request }, &simulation, offset, &elsewhere)
+}
+
+/// The other hosts that could run a program, and in Node the other kind of module.
+fn other_settings(kind: FileKind, simulation: &Simulation, options: &Options) -> Vec<Options> {
+    let hosts = [Host::Node, Host::Browser, Host::Node10]
+        .into_iter()
+        .filter(|&host| host != simulation.host && !kind.is_page());
+    let mut settings: Vec<_> = hosts.map(|host| Options { host: Some(host), ..options.clone() }).collect();
     if simulation.host == Host::Node {
         let other = if simulation.module_kind == ModuleKind::Module { ModuleKind::Script } else { ModuleKind::Module };
-        let options = Options { host: Some(Host::Node), module_kind: Some(other), ..focused.clone() };
-        elsewhere.extend(if_valid(&options)?.filter(|simulation| simulation.module_kind == other));
+        settings.push(Options { host: Some(Host::Node), module_kind: Some(other), ..options.clone() });
     }
-    Ok(report::explain(&request, &simulation, offset, &elsewhere))
+    settings
 }
 
 /// Steps through each timeline that prints.
@@ -66,14 +73,13 @@ pub fn record(request: &Request) -> Result<Recording, Error> {
     let lines = LineIndex::new(request.text);
     let (mut steps_left, mut programs) = (MOST_RECORDED_STEPS, 0);
     let mut recorded = FxHashMap::default();
-    let (simulations, _) =
-        simulate_with(&Request { options: &options, ..*request }, &|_, _| {}, &mut |vm, start, function, graph| {
-            programs += usize::from(function.is_none());
-            if function.is_none() || graph.events().any(|event| event.print().is_some()) {
-                recorded
-                    .insert((programs - 1, function), explore::record::record_runs(vm, start, &lines, &mut steps_left));
-            }
-        })?;
+    let request = Request { options: &options, ..*request };
+    let (simulations, _) = simulate_with(&request, &|_, _| {}, &mut |vm, start, function, graph| {
+        programs += usize::from(function.is_none());
+        if function.is_none() || graph.events().any(|event| event.print().is_some()) {
+            recorded.insert((programs - 1, function), record_runs(vm, start, &lines, &mut steps_left));
+        }
+    })?;
     let traces = simulations
         .iter()
         .enumerate()

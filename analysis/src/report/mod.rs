@@ -18,7 +18,7 @@ use std::cell::LazyCell;
 
 use self::program::Program;
 use crate::trace::Simulation;
-use crate::{Host, LineIndex, ModuleKind, Request};
+use crate::{Error, Host, LineIndex, ModuleKind, Request};
 
 /// The timelines and hints of a file, from one simulation for each of its programs. Findings and imports are left to
 /// the caller.
@@ -47,15 +47,16 @@ pub(crate) fn summarize(request: &Request, simulations: &[Simulation]) -> Report
     report
 }
 
-/// The hover for the console or scheduling call at `offset`. `elsewhere` holds simulations of the same text on other
-/// hosts, or as the other kind of module.
+/// Simulates the same text on other hosts, and as the other kind of module. That is most of the cost of a hover.
+pub(crate) type Elsewhere<'a> = dyn Fn() -> Result<Vec<Simulation>, Error> + 'a;
+
+/// The hover for the console or scheduling call at `offset`.
 pub(crate) fn explain(
     request: &Request,
     simulation: &Simulation,
     offset: u32,
-    elsewhere: &[Simulation],
-) -> Option<Hover> {
+    elsewhere: &Elsewhere,
+) -> Result<Option<Hover>, Error> {
     let lines = LineIndex::new(request.text);
-    let elsewhere = elsewhere.iter().map(|other| Program::new(request, &lines, other));
     hover::hover(&Program::new(request, &lines, simulation), offset, elsewhere)
 }

@@ -3,18 +3,24 @@
 use rustc_hash::FxHashSet;
 
 use super::references::MAX_QUOTE;
+use crate::report::Elsewhere;
 use crate::report::hints::{NEVER, numbers};
 use crate::report::program::{Program, Verdict};
 use crate::report::text::code;
 use crate::trace::{Ending, SiteRef, UnitOrigin};
-use crate::{Host, ModuleKind};
+use crate::{Error, Host, ModuleKind};
 
-pub(super) fn difference(program: &Program, site: SiteRef, other: &Program) -> Option<String> {
+pub(super) fn differences(program: &Program, site: SiteRef, elsewhere: &Elsewhere) -> Result<Vec<String>, Error> {
+    let Some(here) = standing(program, site) else { return Ok(Vec::new()) };
     let span = program.sources.site(site).span;
-    let twin = other.console_calls().find(|&twin| other.sources.site(twin).span == span)?;
-    let (here, there) = (standing(program, site)?, standing(other, twin)?);
-    let differs = here != there && can_run(other, program);
-    differs.then(|| program.locale.differs(setting(program, other), code(&there, MAX_QUOTE)))
+    let others = elsewhere()?;
+    let difference = |simulation| {
+        let other = Program::new(program.request, program.sources.own_lines(), simulation);
+        let twin = other.console_calls().find(|&twin| other.sources.site(twin).span == span)?;
+        let there = standing(&other, twin).filter(|there| *there != here && can_run(&other, program))?;
+        Some(program.locale.differs(setting(program, &other), code(&there, MAX_QUOTE)))
+    };
+    Ok(others.iter().filter_map(difference).collect())
 }
 
 /// The call's numbers, unless unseen callbacks blur them: a host's missing feature would pass for one.

@@ -1,7 +1,7 @@
 //! The hover of a console call.
 
 use super::references::MAX_QUOTE;
-use super::{causes, compare, conditions, lesson, neighbours};
+use super::{causes, conditions, lesson, neighbours};
 use crate::HintOptions;
 use crate::report::hints::{self, NEVER, UNDECIDED, is_per_item, may_print_more, queues_of, slot};
 use crate::report::jobs::is_unseen;
@@ -13,11 +13,7 @@ use crate::trace::{CauseKind, Ending, SiteRef};
 const MAX_LISTED_PRINTS: usize = 6;
 const MAX_LABEL: usize = 100;
 
-pub(super) fn explain<'a>(
-    program: &Program,
-    site: SiteRef,
-    elsewhere: impl Iterator<Item = Program<'a>>,
-) -> Vec<String> {
+pub(super) fn explain(program: &Program, site: SiteRef, differences: Vec<String>) -> Vec<String> {
     let locale = program.locale;
     let verdict = program.verdict(site);
     let mut paragraphs = match verdict {
@@ -26,7 +22,7 @@ pub(super) fn explain<'a>(
         Verdict::Undecided(Some(stop)) => vec![headline(UNDECIDED, &locale.undecided(program.stop_reference(stop)))],
         Verdict::Undecided(None) => vec![headline(UNDECIDED, &locale.not_simulated())],
     };
-    paragraphs.extend(elsewhere.filter_map(|other| compare::difference(program, site, &other)));
+    paragraphs.extend(differences);
     if let Verdict::Prints(appearance) = verdict {
         paragraphs.extend(assumptions(program, appearance));
         paragraphs.extend(program.prints_of(appearance).take(1).flat_map(|print| lesson(program, print.queue)));

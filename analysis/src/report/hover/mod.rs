@@ -9,12 +9,12 @@ mod races;
 mod references;
 mod scheduling;
 
-use super::Hover;
 use super::program::Program;
+use super::{Elsewhere, Hover};
 use crate::trace::SiteRef;
-use crate::{Queue, Span};
+use crate::{Error, Queue, Span};
 
-pub(super) fn hover<'a>(program: &Program, offset: u32, elsewhere: impl Iterator<Item = Program<'a>>) -> Option<Hover> {
+pub(super) fn hover(program: &Program, offset: u32, elsewhere: &Elsewhere) -> Result<Option<Hover>, Error> {
     let cursor = Span::new(offset, offset);
     let sources = &program.sources;
     let mut candidates: Vec<(Span, SiteRef)> = sources
@@ -26,13 +26,14 @@ pub(super) fn hover<'a>(program: &Program, offset: u32, elsewhere: impl Iterator
     candidates.sort_by_key(|(span, _)| span.end - span.start);
     for (span, site) in candidates {
         if program.is_console_call(site) {
-            return Some(Hover { span, markdown: console::explain(program, site, elsewhere).join("\n\n") });
+            let paragraphs = console::explain(program, site, compare::differences(program, site, elsewhere)?);
+            return Ok(Some(Hover { span, markdown: paragraphs.join("\n\n") }));
         }
         if let Some(paragraphs) = scheduling::explain(program, site) {
-            return Some(Hover { span, markdown: paragraphs.join("\n\n") });
+            return Ok(Some(Hover { span, markdown: paragraphs.join("\n\n") }));
         }
     }
-    None
+    Ok(None)
 }
 
 /// The closing paragraphs, which teach how a queue works.
