@@ -1,11 +1,14 @@
 //! Lines of a text. A line ends at LF, CRLF or a lone CR.
 
+use std::sync::Arc;
+
 use crate::Span;
 
+/// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct LineIndex {
     /// Never empty: text that ends with a line end has an empty last line.
-    lines: Vec<Span>,
+    lines: Arc<[Span]>,
 }
 
 impl LineIndex {
@@ -21,7 +24,7 @@ impl LineIndex {
             }
         }
         lines.push(Span::new(start as u32, bytes.len() as u32));
-        Self { lines }
+        Self { lines: lines.into() }
     }
 
     pub fn line_count(&self) -> u32 {

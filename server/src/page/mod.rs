@@ -1,8 +1,11 @@
 //! The step-through view: its data, and the self-contained page that shows it.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use looplens_analysis::{Error, FileKind, Host, Options, Request, record};
+use looplens_analysis::{Cache, Error, FileKind, Host, Options, Recording, Request, record};
+use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -21,28 +24,47 @@ const SCRIPT: &str = concat!(
 );
 
 /// The source and its recording on every host, the file's own first. `data.d.ts` describes the shape.
-pub fn data(request: &Request) -> Result<Value, Error> {
-    let mut recordings = vec![record(request)?];
-    for host in [Host::Node, Host::Browser, Host::Node10] {
-        if host != recordings[0].host {
-            let options = Options { host: Some(host), ..request.options.clone() };
-            recordings.push(record(&Request { options: &options, ..*request })?);
+#[derive(Serialize)]
+struct Data<'a> {
+    name: Cow<'a, str>,
+    source: &'a str,
+    highlight: bool,
+    recordings: Vec<Recording>,
+}
+
+impl<'a> Data<'a> {
+    fn of(request: &Request<'a>) -> Result<Self, Error> {
+        let own_cache = Cache::default();
+        let cached = Request { cache: request.cache.or(Some(&own_cache)), ..*request };
+        let mut recordings = vec![record(&cached)?];
+        for host in [Host::Node, Host::Browser, Host::Node10] {
+            if host != recordings[0].host {
+                let options = Options { host: Some(host), ..request.options.clone() };
+                recordings.push(record(&Request { options: &options, ..cached })?);
+            }
         }
+        Ok(Self {
+            // The name alone: a page that is passed on should not reveal its author's folders.
+            name: request
+                .path
+                .and_then(|path| path.file_name())
+                .map_or("untitled".into(), |name| name.to_string_lossy()),
+            source: request.text.strip_prefix(BOM).unwrap_or(request.text),
+            highlight: request.kind != FileKind::Markdown,
+            recordings,
+        })
     }
-    // The name alone: a page that is passed on should not reveal its author's folders.
-    let name = request.path.and_then(|path| path.file_name()).map_or("untitled".into(), |name| name.to_string_lossy());
-    Ok(json!({
-        "name": name,
-        "source": request.text.strip_prefix(BOM).unwrap_or(request.text),
-        "highlight": request.kind != FileKind::Markdown,
-        "recordings": recordings,
-    }))
+}
+
+pub fn data(request: &Request) -> Result<Value, Error> {
+    Ok(json!(Data::of(request)?))
 }
 
 /// One page that loads nothing, and runs no script but its own.
 pub fn html(request: &Request) -> Result<String, Error> {
+    let data = serde_json::to_string(&Data::of(request)?).expect("the data has no map");
     // With no `<` left, the user's text can neither close its element nor open a comment.
-    let data = data(request)?.to_string().replace('<', "\\u003c");
+    let data = data.replace('<', "\\u003c");
     let policy = format!(
         "default-src 'none'; script-src '{}'; style-src '{}'; base-uri 'none'; form-action 'none'",
         policy_hash(SCRIPT),
