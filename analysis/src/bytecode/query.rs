@@ -199,7 +199,8 @@ impl Unit {
     /// The innermost function that holds a span.
     pub fn function_around(&self, span: Span) -> u32 {
         let holds = |function: &Function| function.span.contains(span) && function.span != span;
-        self.functions.iter().rposition(holds).unwrap_or(0) as u32
+        let started = self.functions.partition_point(|function| function.span.start <= span.start);
+        self.functions[..started].iter().rposition(holds).unwrap_or(0) as u32
     }
 
     pub fn name_of<'a>(&'a self, variable: &'a Variable) -> &'a Atom {

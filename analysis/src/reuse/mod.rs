@@ -28,6 +28,13 @@ pub struct Cache {
     versions: Mutex<IndexMap<Key, Version, FxBuildHasher>>,
 }
 
+impl Cache {
+    /// A copy for a text that is only being tried out.
+    pub(crate) fn fork(&self) -> Self {
+        Self { versions: self.versions.lock().unwrap_or_else(PoisonError::into_inner).clone().into() }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Place {
     /// The document's script with this index.
@@ -39,6 +46,7 @@ pub enum Place {
 type Key = (Place, Goal);
 
 /// A script that lowered without an error.
+#[derive(Clone)]
 struct Version {
     code: String,
     script: Script,

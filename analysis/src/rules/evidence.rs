@@ -42,6 +42,11 @@ impl<'a> Evidence<'a> {
         simulations.iter().map(of_program).collect()
     }
 
+    /// Forgets what was observed in the timelines whose spans are not wanted.
+    pub fn keep_timelines(&mut self, is_wanted: impl Fn(Span) -> bool) {
+        self.observed.retain(|&(timeline, _)| is_wanted(self.simulation.timelines[timeline].span));
+    }
+
     /// What any run of any timeline observed.
     pub fn observations(&self) -> impl Iterator<Item = &'a Observation> {
         self.observed.iter().map(|&(_, observation)| observation)

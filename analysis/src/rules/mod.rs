@@ -90,7 +90,8 @@ struct Fixable {
 }
 
 pub(crate) fn findings(request: &Request, simulations: &[Simulation]) -> Vec<Finding> {
-    unsilenced(request, check(request, simulations).into_iter().map(|each| each.finding).collect())
+    let found = check(&Evidence::of_each(request, simulations, &OnceCell::new()));
+    unsilenced(request, found.into_iter().map(|each| each.finding).collect())
 }
 
 fn unsilenced(request: &Request, mut findings: Vec<Finding>) -> Vec<Finding> {
@@ -103,12 +104,11 @@ fn unsilenced(request: &Request, mut findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// Every finding, in source order and ignored or not.
-fn check(request: &Request, simulations: &[Simulation]) -> Vec<Fixable> {
-    let lines = OnceCell::new();
+fn check(programs: &[Evidence]) -> Vec<Fixable> {
     let mut all = Vec::new();
-    for evidence in Evidence::of_each(request, simulations, &lines) {
+    for evidence in programs {
         for Rule { info, check } in ALL {
-            for Found { span, message, related, propose } in check(&evidence) {
+            for Found { span, message, related, propose } in check(evidence) {
                 let head = |span| first_line(evidence.lines(), span);
                 let related = related.into_iter().map(|(span, label)| (head(span), label)).collect();
                 let finding = Finding { rule: info.id, severity: info.severity, span: head(span), message, related };

@@ -67,7 +67,7 @@ impl<'a> Syntax<'a> {
         self.functions.around(span).next().filter(|(found, _)| *found == span).map(|(_, &index)| index)
     }
 
-    /// As [`Unit::function_around`], without its search of every function.
+    /// As [`Unit::function_around`], without its search of the functions before.
     pub fn function_around(&self, span: Span) -> u32 {
         self.functions.around(span).find(|(found, _)| *found != span).map_or(0, |(_, &index)| index)
     }

@@ -83,3 +83,22 @@ fn a_library_whose_only_pitfall_is_mended_is_still_simulated() {
         assert_eq!(fix.title, "Use let: prints 0, 1");
     });
 }
+
+#[test]
+fn what_the_budget_leaves_out_is_neither_blamed_on_a_fix_nor_taken_for_mended() {
+    on_large_stack(|| {
+        let work = "for (let k = 0; k < 30000; k++) sum += [k].length;";
+        let program = |body: &str| {
+            let function = format!("exports.fN = async () => {{ let sum = 0; {body} }};");
+            format!("const busy = async () => false;\n{}", copies(&function, 60))
+        };
+        // The fixes spare the first functions some work, so the budget reaches later ones.
+        let (fixed, simulations) = fix_once(&program(&format!("if (busy()) {work}")), true);
+        let mended = fixed.matches("await").count();
+        assert!((1..60).contains(&mended) && simulations == 2, "{mended} in {simulations}");
+
+        // Here they add it, so the budget ends sooner.
+        let (fixed, _) = fix_once(&program(&format!("if (!busy()) {work}")), true);
+        assert!((1..60).contains(&fixed.matches("await").count()));
+    });
+}

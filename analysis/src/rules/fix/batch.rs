@@ -41,7 +41,7 @@ impl<'f, 'a> Batch<'f, 'a> {
                     self.accepted.append(&mut group);
                     self.outcome = Some(outcome);
                 }
-                Verdict::Ineffective(left) if group.iter().any(|each| left.contains(&each.position)) => {
+                Verdict::Unproven(left) if group.iter().any(|each| left.contains(&each.position)) => {
                     group.retain(|each| !left.contains(&each.position));
                     groups.extend((!group.is_empty()).then_some(group));
                 }

@@ -1,21 +1,23 @@
 //! Fixes: the edited text is parsed and simulated before a proposal counts as one.
 
 mod batch;
+mod coverage;
 mod edits;
 mod trial;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use self::batch::Batch;
 pub use self::edits::apply_edits;
 use self::trial::Verdict;
-use super::evidence::own_units;
+use super::evidence::{Evidence, own_units};
 use super::syntax::Syntax;
 use super::{Fixable, check, unsilenced};
 use crate::entry::{Widen, simulate_widened};
 use crate::trace::{FunctionRef, Simulation};
-use crate::{Edit, Error, Finding, Fix, ModuleKind, Options, Request, Span, source};
+use crate::{Cache, Edit, Error, Finding, Fix, ModuleKind, Options, Request, Span, source};
 
 pub(super) struct Proposal {
     pub title: String,
@@ -75,14 +77,20 @@ pub struct Fixer<'a> {
 
 impl<'a> Fixer<'a> {
     pub fn new(request: &Request<'a>) -> Result<Self, Error> {
-        Self::of_text(request, request.text.into(), &|_, _| {})
+        Self::of_text(request, request.text.into(), request.cache, &|_, _| {})
     }
 
-    fn of_text(origin: &Request<'a>, text: Cow<'a, str>, widen: &Widen) -> Result<Self, Error> {
+    fn edited(&self, text: String, widen: &Widen) -> Result<Self, Error> {
+        // The document's own cache must go on holding the document.
+        let cache = self.origin.cache.map(Cache::fork);
+        Self::of_text(&self.origin, text.into(), cache.as_ref(), widen)
+    }
+
+    fn of_text(origin: &Request<'a>, text: Cow<'a, str>, cache: Option<&Cache>, widen: &Widen) -> Result<Self, Error> {
         let options = Options { find_pitfalls: true, focus: None, ..origin.options.clone() };
-        let request = Request { text: &text, options: &options, ..*origin };
+        let request = Request { text: &text, options: &options, cache, ..*origin };
         let simulations = simulate_widened(&request, widen)?;
-        let found = check(&request, &simulations);
+        let found = check(&Evidence::of_each(&request, &simulations, &OnceCell::new()));
         Ok(Self { origin: *origin, text, options, simulations, found })
     }
 

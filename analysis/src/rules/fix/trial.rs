@@ -4,20 +4,20 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::coverage::{Unstarted, same_coverage};
 use super::edits::{Shifts, apply_edits};
 use super::{Candidate, Correction, Fixer};
-use crate::bytecode::Unit;
-use crate::machine::Interest;
+use crate::rules::check;
 use crate::rules::evidence::Evidence;
 use crate::rules::runs::usual_run;
 use crate::span_index::SpanIndex;
-use crate::trace::{Destination, Ending, Event, Observation, Simulation, UnitOrigin};
+use crate::trace::{Destination, Ending, Event, Observation, Simulation};
 use crate::{Error, Finding, Fix, Severity, Span};
 
 pub(super) enum Verdict<'a> {
     Sound(Outcome<'a>),
-    /// The findings at these positions are still there.
-    Ineffective(FxHashSet<usize>),
+    /// The findings at these positions are still there, or their code was no longer simulated.
+    Unproven(FxHashSet<usize>),
     /// Some candidate breaks the syntax, adds a finding or an error, or changes more than a safe fix may.
     Harmful,
 }
@@ -32,46 +32,47 @@ pub(super) fn run<'a>(before: &Fixer<'a>, candidates: &[&Candidate]) -> Result<V
     let mut edits: Vec<_> = candidates.iter().flat_map(|candidate| &candidate.proposal.edits).collect();
     edits.sort_by_key(|edit| edit.span);
     let shifts = Shifts::new(&edits);
-    let text = apply_edits(&before.text, edits).into();
-    let after = match Fixer::of_text(&before.origin, text, &same_coverage(&before.simulations, &shifts)) {
+    let after = match before.edited(apply_edits(&before.text, edits), &same_coverage(&before.simulations, &shifts)) {
         // A fence that no longer parses is left out with no error.
         Ok(after) if after.simulations.len() == before.simulations.len() => after,
         Err(Error::Cancelled) => return Err(Error::Cancelled),
         Ok(_) | Err(_) => return Ok(Verdict::Harmful),
     };
-    let found = Places::of(after.found.iter().map(|each| (each.finding.rule, each.finding.span)));
-    let left = candidates.iter().filter(|candidate| found.has(candidate.rule, shifts.moved(candidate.target)));
-    let left: FxHashSet<usize> = left.map(|candidate| candidate.position).collect();
-    if !left.is_empty() {
-        return Ok(Verdict::Ineffective(left));
-    }
     let outcome = Outcome { after: Box::new(after), shifts };
-    Ok(if outcome.is_harmless(before, candidates) { Verdict::Sound(outcome) } else { Verdict::Harmful })
-}
-
-/// Code with its pitfall mended no longer looks worth simulating, but a trial must run all that ran before.
-fn same_coverage(before: &[Simulation], shifts: &Shifts) -> impl Fn(&Unit, &mut Interest) + use<> {
-    let has_imports = |each: &Simulation| each.units.iter().any(|unit| matches!(unit.origin, UnitOrigin::Imported(_)));
-    let programs: SpanIndex<bool> =
-        before.iter().map(|each| (shifts.moved(each.timelines[0].span), has_imports(each))).collect();
-    let functions = before.iter().flat_map(|each| &each.timelines[1..]);
-    let starts: FxHashSet<u32> = functions.map(|timeline| shifts.moved(timeline.span).start).collect();
-    move |unit, interest| {
-        let end = unit.function(0).span.end;
-        let Some((_, has_imports)) = programs.around(Span::new(end, end)).next() else { return };
-        interest.needs_imports |= has_imports;
-        let functions = (0..).zip(&unit.functions);
-        let simulated = functions.filter(|(index, function)| *index == 0 || starts.contains(&function.span.start));
-        simulated.for_each(|(index, _)| interest.include(unit, index));
-    }
+    let unproven = outcome.unproven(before, candidates);
+    Ok(if !unproven.is_empty() {
+        Verdict::Unproven(unproven)
+    } else if outcome.is_harmless(before, candidates) {
+        Verdict::Sound(outcome)
+    } else {
+        Verdict::Harmful
+    })
 }
 
 impl Outcome<'_> {
+    fn unproven(&self, before: &Fixer, candidates: &[&Candidate]) -> FxHashSet<usize> {
+        let moved = |span: Span| self.shifts.moved(span);
+        let unseen = Unstarted::among(&self.after.simulations, |span| span).map_or_else(Vec::new, |unstarted| {
+            let (request, lines) = (before.request(), OnceCell::new());
+            let mut old = Evidence::of_each(&request, &before.simulations, &lines);
+            old.iter_mut().for_each(|evidence| evidence.keep_timelines(|span| unstarted.holds(moved(span))));
+            check(&old)
+        });
+        let left = self.after.found.iter().map(|each| (each.finding.rule, each.finding.span));
+        let left = Places::of(left.chain(unseen.iter().map(|each| (each.finding.rule, moved(each.finding.span)))));
+        candidates.iter().filter(|each| left.has(each.rule, moved(each.target))).map(|each| each.position).collect()
+    }
+
     fn is_harmless(&self, before: &Fixer, candidates: &[&Candidate]) -> bool {
-        let (after, shifts) = (&self.after, &self.shifts);
+        let (after, moved) = (&self.after, |span: Span| self.shifts.moved(span));
         let (requests, lines) = ([before.request(), after.request()], [OnceCell::new(), OnceCell::new()]);
         let old = Evidence::of_each(&requests[0], &before.simulations, &lines[0]);
-        let new = Evidence::of_each(&requests[1], &after.simulations, &lines[1]);
+        let mut new = Evidence::of_each(&requests[1], &after.simulations, &lines[1]);
+        let comparable = Unstarted::among(&before.simulations, moved).map(|unstarted| {
+            new.iter_mut().for_each(|evidence| evidence.keep_timelines(|span| !unstarted.holds(span)));
+            check(&new)
+        });
+        let findings = || comparable.as_ref().unwrap_or(&after.found).iter().map(|each| &each.finding);
 
         // A crash hides the same mistake further on, which is then not the fix's doing.
         let mut hidden_rules: FxHashSet<_> =
@@ -80,18 +81,16 @@ impl Outcome<'_> {
         hidden_rules.retain(|&(program, _)| old[program].in_every_run(0, is_crash));
         let was_hidden = |finding: &Finding| hidden_rules.contains(&(after.program_at(finding.span), finding.rule));
 
-        let known = Places::of(before.found.iter().map(|each| (each.finding.rule, shifts.moved(each.finding.span))));
+        let known = Places::of(before.found.iter().map(|each| (each.finding.rule, moved(each.finding.span))));
         let is_known = |finding: &Finding| known.has(finding.rule, finding.span);
-        let findings = || after.found.iter().map(|each| &each.finding);
         let uncovered = findings().filter(|finding| was_hidden(finding)).map(|finding| finding.span);
-        let explained: SpanIndex<()> =
-            old.iter().flat_map(failures).map(|at| shifts.moved(at)).chain(uncovered).collect();
+        let explained: SpanIndex<()> = old.iter().flat_map(failures).map(moved).chain(uncovered).collect();
 
         let is_safe = candidates.iter().any(|candidate| candidate.is_safe());
-        let programs = || before.simulations.iter().zip(&after.simulations);
+        let mut programs = before.simulations.iter().zip(&after.simulations);
         findings().all(|finding| finding.severity == Severity::Hint || is_known(finding) || was_hidden(finding))
             && new.iter().flat_map(failures).all(|at| explained.touches(at))
-            && programs().all(|(old, new)| (crashes(old) || !crashes(new)) && (!is_safe || starts_alike(old, new)))
+            && programs.all(|(old, new)| (crashes(old) || !crashes(new)) && (!is_safe || starts_alike(old, new)))
     }
 
     /// The candidates of this trial as fixes, whose titles say what is now printed where that is known.
