@@ -239,8 +239,10 @@ pub enum Op {
         slot: u16,
         name: Const,
     },
-    /// `value →`, for `export default …` and `export { a } from …`.
+    /// `value →`, for `export default …`.
     ExportValue(Const),
+    /// `module imported_name →`: exports another module's variable under a name.
+    Reexport(Const),
     /// `module →`
     ExportAll,
     /// `type props → element`. Children are in `props.children`.

@@ -38,6 +38,7 @@ impl Op {
             Swap | NameFunction | MakeClass => (2, 2),
             Dup2 => (2, 4),
             SetElem | GetSuper | SetPrivate | InitElem | InitMethod { .. } | CallSpread(_) | NewSpread(_) => (3, 1),
+            Reexport(_) => (2, 0),
             SetSuper => (4, 1),
             Bury(past) => (u32::from(past) + 1, u32::from(past) + 1),
             Pick(below) => (u32::from(below) + 1, u32::from(below) + 2),

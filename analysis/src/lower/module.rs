@@ -176,10 +176,10 @@ impl Lowerer {
     /// `import { a } from …; export { a }`
     fn export_imports(&mut self, export: &NamedExport) {
         for (local, name) in local_exports(export) {
-            if let Some(Meaning::Import { .. }) = self.scopes.meaning(&local.sym) {
+            if let Some(Meaning::Import { module, name: imported }) = self.scopes.meaning(&local.sym) {
                 self.at(local, |this| {
-                    this.load_name(&local.sym, Use::Escape.usage());
-                    this.emit_named(Op::ExportValue, &name);
+                    this.load(module, Use::Escape.usage());
+                    this.reexport(&this.scopes.imported_names[imported].clone(), &name);
                 });
             }
         }
@@ -220,17 +220,22 @@ impl Lowerer {
                 ExportSpecifier::Named(named) => (export_name(&named.orig), exported_as(named)),
             };
             self.emit(Op::Dup);
-            self.emit_named(Op::GetImport, &imported);
-            self.emit_named(Op::ExportValue, &name);
+            self.reexport(&imported, &name);
         }
         self.emit(Op::Pop);
+    }
+
+    /// `module →`
+    fn reexport(&mut self, imported: &Atom, name: &Atom) {
+        self.emit_named(Op::Const, imported);
+        self.emit_named(Op::Reexport, name);
     }
 
     /// In TypeScript a name can be exported once for each declaration that merges into it.
     fn reject_duplicate_export(&mut self) {
         let (function, mut names) = (&self.frames[0].function, FxHashSet::default());
         let duplicate = function.positions().filter(|_| !self.is_typescript).find_map(|pc| match function.op(pc) {
-            Op::Export { name, .. } | Op::ExportValue(name) => {
+            Op::Export { name, .. } | Op::ExportValue(name) | Op::Reexport(name) => {
                 function.text(name).filter(|name| !names.insert(*name)).map(|name| (name, function.span_at(pc)))
             }
             _ => None,

@@ -301,7 +301,7 @@ impl Vm<'_> {
                 let specifier = self.key_text(key(specifier));
                 self.import(code.at.unit, &specifier)?;
             }
-            Op::Export { .. } | Op::ExportValue(_) | Op::ExportAll => self.export(op, code, base)?,
+            Op::Export { .. } | Op::ExportValue(_) | Op::Reexport(_) | Op::ExportAll => self.export(op, code, base)?,
             Op::GetIterator
             | Op::GetAsyncIterator
             | Op::GetKeyIterator

@@ -214,8 +214,19 @@ impl Vm<'_> {
         }
         match module {
             Value::Unknown(module) => Ok(self.constant_member(module, name)),
-            _ => self.get(module, name),
+            _ => match self.get(module, name)? {
+                // In a cycle, a module can be read before it has set up its default and what it re-exports.
+                Value::Undefined if is_namespace && self.exported_slot(module, name).is_none() => {
+                    Ok(self.unknown(Types::ANY))
+                }
+                value => Ok(value),
+            },
         }
+    }
+
+    fn exported_slot(&self, module: Value, name: Key) -> Option<Slot> {
+        let module = self.object(module.as_object()?);
+        module.properties.get(name).filter(|_| matches!(module.kind, Kind::Namespace)).map(|property| property.slot)
     }
 
     /// `import()`: the module is left unseen, and arrives at an unknown time.
@@ -231,6 +242,15 @@ impl Vm<'_> {
                 vec![(code.keys[name as usize], Slot::Cell(Self::made(self.state.stack[base + usize::from(slot)])?))]
             }
             Op::ExportValue(name) => vec![(code.keys[name as usize], Slot::Data(self.pop()))],
+            Op::Reexport(name) => {
+                let [module, imported] = self.take();
+                let imported = self.to_key(imported)?;
+                let slot = match self.exported_slot(module, imported) {
+                    Some(variable @ Slot::Cell(_)) => variable,
+                    _ => Slot::Data(self.get_import(module, imported)?),
+                };
+                vec![(code.keys[name as usize], slot)]
+            }
             _ => {
                 let source = self.pop().as_object().map(|source| self.object(source));
                 let entries = source.map_or(&[][..], |source| source.properties.entries());

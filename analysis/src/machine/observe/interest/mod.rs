@@ -83,7 +83,7 @@ impl<'a> Source<'a> {
     /// may go wrong in ways that no bytecode shows.
     fn is_program(self) -> bool {
         let top_level = self.unit.function(0);
-        let exports = |op: &Op| matches!(op, Op::Export { .. } | Op::ExportValue(_) | Op::ExportAll);
+        let exports = |op: &Op| matches!(op, Op::Export { .. } | Op::ExportValue(_) | Op::Reexport(_) | Op::ExportAll);
         let is_library = top_level.ops.iter().any(exports) || self.uses_global(&["module", "exports"]);
         let starts_work = |pc: u32| {
             let name = self.callee_name(top_level.op(pc));
