@@ -3,10 +3,36 @@
 
 use std::path::Path;
 
-use looplens_analysis::{Error, FileKind, Options, Report, Request, STACK_SIZE, analyze};
+use looplens_analysis::{
+    Error, FileKind, LoadedFile, Loader, ModuleKind, Options, Report, Request, STACK_SIZE, analyze,
+};
+
+/// The files that a test can import.
+struct Modules;
+
+impl Loader for Modules {
+    fn load(&self, _: &Path, specifier: &str) -> Option<LoadedFile> {
+        let text = match specifier {
+            "./counter.mjs" => "export let n = 0; export function bump() { n++; }",
+            "./barrel.mjs" => {
+                "export { n, bump } from './counter.mjs'; import { n } from './counter.mjs'; export { n as m };"
+            }
+            "./cycle.mjs" => "export { late as again } from './main.mjs';",
+            "./early.mjs" => "import { bump } from './main.mjs'; export const kind = typeof bump;",
+            "./main.mjs" => "",
+            _ => return None,
+        };
+        Some(LoadedFile { path: specifier.into(), text: text.into() })
+    }
+
+    fn package_type(&self, _: &Path) -> Option<ModuleKind> {
+        None
+    }
+}
 
 fn report(kind: FileKind, path: Option<&str>, text: &str) -> Result<Report, Error> {
-    let work = || analyze(&Request { path: path.map(Path::new), ..Request::new(text, kind, &Options::default()) });
+    let (path, options) = (path.map(Path::new), Options::default());
+    let work = || analyze(&Request { path, loader: &Modules, ..Request::new(text, kind, &options) });
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap().join().unwrap()
     })
@@ -14,7 +40,7 @@ fn report(kind: FileKind, path: Option<&str>, text: &str) -> Result<Report, Erro
 
 /// Each timeline's prints, joined by ` | `.
 fn outputs(kind: FileKind, text: &str) -> Vec<String> {
-    let report = report(kind, None, text).unwrap();
+    let report = report(kind, Some("./main.mjs"), text).unwrap();
     let outputs = report.timelines.iter().map(|timeline| {
         assert_eq!((&timeline.reason, &timeline.ending), (&None, &None));
         assert!(timeline.prints.iter().all(|print| !print.maybe && print.first == print.last));
@@ -49,6 +75,16 @@ fn fences_run_apart() {
 }
 
 #[test]
+fn a_template_that_spans_a_margin_is_unknown() {
+    let fence = "```js\nconsole.log(`a`)\nconsole.log(`a\nb`.length)\n```\n";
+    assert_eq!(outputs(FileKind::Markdown, fence), ["a | 3"]);
+    for (first, margin) in [("- ", "  "), ("> ", "> "), ("  ", "  "), ("1. Step\n\n   ", "   ")] {
+        let page = first.to_owned() + &fence.replace('\n', &format!("\n{margin}"));
+        assert_eq!(outputs(FileKind::Markdown, &page), ["a | ?"], "{page}");
+    }
+}
+
+#[test]
 fn fences_share_one_budget() {
     let costly = "```js\nconst text = 'a'.repeat(1e6); for (let i = 0; i < 40; i++) text.indexOf('b');\n```\n";
     let timelines = report(FileKind::Markdown, None, &costly.repeat(40)).unwrap().timelines;
@@ -71,6 +107,18 @@ fn a_file_as_saved_gives_the_clean_result() {
     {
         assert_eq!(outputs(FileKind::Js, &saved), ["3 1"], "{saved:?}");
     }
+}
+
+#[test]
+fn a_reexport_is_the_variable_itself() {
+    check(FileKind::Mjs, "import { n, m, bump } from './barrel.mjs'; bump(); log(n, m);", "1 1");
+    check(FileKind::Mjs, "import { again } from './cycle.mjs'; export const late = 1; log(again);", "1");
+}
+
+#[test]
+fn a_reexport_that_a_cycle_reads_early_is_unknown() {
+    let code = "import { kind } from './early.mjs'; export { bump } from './counter.mjs'; log(kind);";
+    assert_eq!(outputs(FileKind::Mjs, &format!("const {{ log }} = console; {code}"))[0], "?");
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub fn simulate(
         loaded.surroundings.leave_imports_unseen = true;
     };
     let (graph, functions, whole) =
-        entry_points::explore_functions(&mut vm, top_level, interests.as_deref(), on_timeline)?;
+        entry_points::explore_functions(&mut vm, top_level, loaded.span, interests.as_deref(), on_timeline)?;
     let top_level = TimelineTrace { function: None, name: None, span: loaded.span, graph };
     imports.extend_from_slice(vm.imported_files());
     vm.set_budget(Budget::default());

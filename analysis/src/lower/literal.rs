@@ -60,9 +60,22 @@ impl Lowerer {
 
     fn cooked(&mut self, quasi: &TplElement) {
         match &quasi.cooked {
+            _ if self.spans_margin(quasi) => self.emit(Op::Unknown),
             Some(text) => self.text(text),
             None => self.emit(Op::Undefined),
         }
+    }
+
+    fn raw(&mut self, quasi: &TplElement) {
+        if self.spans_margin(quasi) {
+            return self.emit(Op::Unknown);
+        }
+        self.emit_named(Op::Const, &quasi.raw.replace("\r\n", "\n").replace('\r', "\n").into());
+    }
+
+    /// A fence is parsed where it lies, so text over several lines takes in the margin.
+    fn spans_margin(&self, quasi: &TplElement) -> bool {
+        self.has_margin && quasi.raw.contains(['\n', '\r'])
     }
 
     /// `→ cooked raw`
@@ -70,9 +83,7 @@ impl Lowerer {
         let gather = Op::NewArray(template.quasis.len() as u32);
         template.quasis.iter().for_each(|quasi| self.cooked(quasi));
         self.emit(gather);
-        for quasi in &template.quasis {
-            self.emit_named(Op::Const, &quasi.raw.replace("\r\n", "\n").replace('\r', "\n").into());
-        }
+        template.quasis.iter().for_each(|quasi| self.raw(quasi));
         self.emit(gather);
     }
 

@@ -50,6 +50,7 @@ pub(crate) fn lower_metered(parsed: &Parsed, goal: Goal) -> (Unit, usize) {
     let mut lowerer = Lowerer {
         goal,
         is_typescript: parsed.script.dialect != Dialect::Js,
+        has_margin: parsed.script.has_margin,
         unit: Unit::default(),
         span: parsed.script.span,
         frames: Vec::new(),
@@ -71,6 +72,7 @@ pub(crate) fn lower_metered(parsed: &Parsed, goal: Goal) -> (Unit, usize) {
 struct Lowerer {
     goal: Goal,
     is_typescript: bool,
+    has_margin: bool,
     unit: Unit,
     /// The source of the instructions being emitted.
     span: Span,

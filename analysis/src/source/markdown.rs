@@ -12,23 +12,23 @@ pub(super) fn fences(text: &str) -> Vec<Program> {
     let offset = |position: usize| (text.len() - body.len() + position) as u32;
     let body = without_lone_cr(body);
     let mut programs = Vec::new();
-    let (mut kind, mut code, mut quote_depth) = (None, None::<Span>, 0);
+    let (mut kind, mut code, mut quote_depth, mut has_margin) = (None, None::<Span>, 0, false);
     for (event, range) in Parser::new(&body).into_offset_iter() {
         match event {
             Event::Start(Tag::BlockQuote(_)) => quote_depth += 1,
             Event::End(TagEnd::BlockQuote(_)) => quote_depth -= 1,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 kind = info.split(|c: char| !c.is_alphanumeric()).next().and_then(script_kind);
+                has_margin = range.start > 0 && !body[..range.start].ends_with('\n');
             }
             Event::Text(_) if kind.is_some() => {
                 code = Some(Span::new(code.map_or(offset(range.start), |code| code.start), offset(range.end)));
             }
             Event::End(TagEnd::CodeBlock) => {
                 let fence = code.take().zip(kind.take());
-                programs
-                    .extend(fence.map(|(span, kind)| {
-                        Program::of_script(Script { quote_depth, ..Script::embedded(span, kind) })
-                    }));
+                programs.extend(fence.map(|(span, kind)| {
+                    Program::of_script(Script { quote_depth, has_margin, ..Script::embedded(span, kind) })
+                }));
             }
             _ => {}
         }

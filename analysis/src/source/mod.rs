@@ -54,6 +54,8 @@ pub struct Script {
     pub vue_setup: bool,
     /// How many Markdown block quotes it lies in.
     pub quote_depth: usize,
+    /// Its lines start with indentation or quote marks that Markdown does not count as code.
+    pub has_margin: bool,
 }
 
 /// Scripts that run together.
@@ -98,7 +100,7 @@ impl Script {
             FileKind::Cjs | FileKind::Cts => Some(ModuleKind::Script),
             _ => None,
         };
-        Self { span, dialect, module_kind, is_embedded: false, vue_setup: false, quote_depth: 0 }
+        Self { span, dialect, module_kind, is_embedded: false, vue_setup: false, quote_depth: 0, has_margin: false }
     }
 
     fn embedded(span: Span, kind: FileKind) -> Self {

@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::OnTimeline;
 use super::entry_state::{self, Instance, Legacy};
 use super::search::{self, Explored};
-use crate::Error;
 use crate::bytecode::{FunctionKind, Usage};
 use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
 use crate::trace::{Destination, Edge, FunctionRef, Graph, Stop, StopReason, TimelineTrace};
+use crate::{Error, Span};
 
 struct Timeline {
     graph: Graph,
@@ -40,6 +40,7 @@ struct Planner<'v, 'a> {
 pub fn explore_functions(
     vm: &mut Vm,
     top_level: Explored,
+    program: Span,
     interests: Option<&[Interest]>,
     on_timeline: &mut OnTimeline,
 ) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
@@ -66,7 +67,7 @@ pub fn explore_functions(
     let focus = planner.vm.request.options.focus;
     let whole = !focus.map_or(Ok(false), |focus| planner.explore_focus(&all, focus, &graph))?;
     let request = planner.vm.request;
-    let may_print = request.text.contains("console") || !planner.vm.imported_files().is_empty();
+    let may_print = request.text[program.range()].contains("console") || !planner.vm.imported_files().is_empty();
     // A hover, whose focus is a point, also explains calls that only schedule.
     if whole && (may_print || request.options.find_pitfalls || focus.is_some_and(|focus| focus.start == focus.end)) {
         planner.explore_all(&all)?;
