@@ -31,7 +31,6 @@ pub static TABLES: &[Table] = &[Table::dictionary(
         intrinsic("$isVague", |vm, call| Ok(vm.is_vague(call.arg(0)).into())),
         // Whether two values are sure to be the same, without forking on unknowns.
         intrinsic("$identical", |vm, call| Ok((vm.operand(call.arg(0)) == vm.operand(call.arg(1))).into())),
-        intrinsic("$isInherited", is_inherited),
         intrinsic("$choose", choose),
         intrinsic("$riskFailure", |vm, _| vm.risk_failure().map(|()| Value::Undefined)),
         intrinsic("$riskRejection", risk_rejection),
@@ -116,11 +115,6 @@ fn unknown(vm: &mut Vm, call: &Call) -> Completion {
         _ => Types::ANY,
     };
     Ok(vm.unknown(types))
-}
-
-/// `$isInherited(object)`: an earlier timeline made it, so others may have changed it since.
-fn is_inherited(vm: &mut Vm, call: &Call) -> Completion {
-    Ok(call.arg(0).as_object().is_some_and(|id| id.index() < vm.state.inherited).into())
 }
 
 /// `$choose(n)` forks, and gives each number below `n`.

@@ -15,6 +15,7 @@ pub static TABLES: &[Table] = &[Table::extend(
         intrinsic("$listenersIn", listeners_in),
         intrinsic("$keepListeners", keep_listeners),
         intrinsic("$awaitsEvent", awaits_event),
+        intrinsic("$isInherited", is_inherited),
         intrinsic("$hasUnseenCode", |vm, _| {
             Ok((vm.state.event_loop.used_unseen_code || vm.surroundings.shares_globals).into())
         }),
@@ -47,6 +48,11 @@ fn awaits_event(vm: &mut Vm, call: &Call) -> Completion {
         note.name.get_or_insert(name);
     }
     Ok(Value::Undefined)
+}
+
+/// `$isInherited(object)`: an earlier timeline made it, so others may have changed it since.
+fn is_inherited(vm: &mut Vm, call: &Call) -> Completion {
+    Ok(call.arg(0).as_object().is_some_and(|id| id.index() < vm.state.inherited).into())
 }
 
 /// `$unknownOf(library)` is an unknown object to which that library's rows apply.

@@ -55,7 +55,8 @@ class Response {
   }
 
   #read(type) {
-    if (this.#body.isRead && !$isInherited(this)) return Promise.reject($typeError());
+    // Only a response without a body can be read again.
+    if (this.#body.isRead && $choose(2) === 0) return Promise.reject($typeError());
     this.#body.isRead = true;
     return fromNetwork(this.#signal, () => $unknown(type), !$inBrowser());
   }
