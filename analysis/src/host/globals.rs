@@ -91,9 +91,9 @@ fn home_of(name: &str) -> Option<Home> {
     HOMES.get(name).copied()
 }
 
-/// Whether a name is among space-separated ones. Most are not, which the quicker test shows.
+/// Whether a name is among space-separated ones.
 pub fn lists(names: &str, name: &str) -> bool {
-    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
+    names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 /// Whether the host has a global of this name, where the host alone decides that.

@@ -9,12 +9,12 @@ mod test_runners;
 
 use std::sync::LazyLock;
 
+use fixedbitset::FixedBitSet;
 pub use names::{listener_name, note_on};
 use rustc_hash::FxHashMap;
 use table::{Model, ROWS, Row};
 pub use test_runners::TABLES;
 
-use super::globals::lists;
 use crate::Queue;
 use crate::machine::{Call, Completion, StrId, Types, Unknown, Value, Vm};
 
@@ -34,7 +34,7 @@ pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Modelled {
     let mut text = |id: Option<StrId>| id.map_or_else(|| "".into(), |id| vm.text(id));
     let (library, member) = (text(callee.library), text(callee.member));
     let used = Use { callee, call, library: &library, member: &member };
-    for row in rows_for(&library).iter().filter(|row| row.members == "*" || lists(row.members, &member)) {
+    for row in rows_for(&library, &member) {
         // A model declines a call that does not have the shape it knows.
         if let Some(result) = apply(vm, &row.model, &used)? {
             return Ok(Some(result));
@@ -43,20 +43,34 @@ pub fn call_model(vm: &mut Vm, callee: Unknown, call: &Call) -> Modelled {
     Ok(None)
 }
 
-/// The rows that name a library or `*`, in the table's order.
-fn rows_for(library: &str) -> &'static [&'static Row] {
-    static INDEX: LazyLock<FxHashMap<&str, Vec<&Row>>> = LazyLock::new(|| {
-        let names = |row: &Row| row.libraries.split_ascii_whitespace();
-        let mut index: FxHashMap<_, _> = ROWS.iter().flat_map(names).map(|name| (name, Vec::new())).collect();
-        for row in ROWS {
-            match row.libraries {
-                "*" => index.values_mut().for_each(|rows| rows.push(row)),
-                _ => names(row).for_each(|name| index.entry(name).or_default().push(row)),
+/// The rows that match a call, in the table's order.
+fn rows_for(library: &str, member: &str) -> impl Iterator<Item = &'static Row> + use<> {
+    static BY_LIBRARY: LazyLock<Index> = LazyLock::new(|| Index::new(|row| row.libraries));
+    static BY_MEMBER: LazyLock<Index> = LazyLock::new(|| Index::new(|row| row.members));
+    BY_LIBRARY.rows(library).intersection(BY_MEMBER.rows(member)).map(|position| &ROWS[position])
+}
+
+/// For each name in one column of the table, the rows that have it or `*` there.
+struct Index {
+    named: FxHashMap<&'static str, FixedBitSet>,
+    any: FixedBitSet,
+}
+
+impl Index {
+    fn new(column: fn(&Row) -> &'static str) -> Self {
+        let any: FixedBitSet = (0..ROWS.len()).filter(|&position| column(&ROWS[position]) == "*").collect();
+        let mut named = FxHashMap::default();
+        for (position, row) in ROWS.iter().enumerate() {
+            for name in column(row).split_ascii_whitespace() {
+                named.entry(name).or_insert_with(|| any.clone()).grow_and_insert(position);
             }
         }
-        index
-    });
-    INDEX.get(library).or_else(|| INDEX.get("*")).map_or(&[], Vec::as_slice)
+        Self { named, any }
+    }
+
+    fn rows(&self, name: &str) -> &FixedBitSet {
+        self.named.get(name).unwrap_or(&self.any)
+    }
 }
 
 fn apply(vm: &mut Vm, model: &Model, used: &Use) -> Modelled {
