@@ -2,6 +2,7 @@
 
 mod op;
 mod query;
+mod reading;
 mod seams;
 mod stack;
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 pub use op::*;
 pub use query::Variable;
+pub use reading::is_reading_method;
 pub use seams::{Body, Mark, Mention, Seams};
 use swc_atoms::Atom;
 

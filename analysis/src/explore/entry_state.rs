@@ -5,14 +5,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::mutable_state::open_mutable_state;
 use super::search::Remains;
-use crate::Host;
 use crate::builtins::id;
 use crate::bytecode::Op;
 use crate::host::{Action, Context, EventLoop, Job};
 use crate::machine::{
-    Attributes, Cell, Closure, CodeId, Completion, Flags, Heap, Key, Kind, ObjId, Reference, Sharing, Slot, State,
-    Timing, Types, Value, Vm, name,
+    Attributes, Cell, Closure, CodeId, Completion, Flags, Heap, Key, Kind, ObjId, Sharing, Slot, State, Timing, Types,
+    Value, Vm, name,
 };
 
 /// More closures of one function than this are not compared: what they capture is simply unknown.
@@ -187,7 +187,7 @@ fn owner_of(vm: &Vm, function: ObjId) -> Option<ObjId> {
     near.rev().map(ObjId::new).filter(|_| uses_this).filter(|&id| !vm.is_built_in(id)).find(holds)
 }
 
-fn cell_in(heap: &Heap, id: ObjId) -> Option<Cell> {
+pub fn cell_in(heap: &Heap, id: ObjId) -> Option<Cell> {
     // A run that was cut short may not have come as far.
     if let Kind::Cell(cell) = (id.index() < heap.len()).then(|| &heap[id].kind)? { Some(*cell) } else { None }
 }
@@ -239,79 +239,5 @@ fn reconcile_closures(heap: &mut Heap, id: ObjId, other_heap: &Heap, other: ObjI
         if mine != theirs || mine.index() >= common {
             reconcile_cells(heap, mine, other_heap, theirs, depth);
         }
-    }
-}
-
-/// Opens every variable and object of the last timeline that code can change. An object stays exact only if its one
-/// holder is a constant that the source merely reads.
-fn open_mutable_state(vm: &mut Vm) {
-    let first = vm.state.inherited;
-    let mut holders = vec![0u8; (vm.state.heap.len() - first) as usize];
-    let mut constants = Vec::new();
-    for id in vm.state.heap.ids_from(first).chain([id::GLOBAL]) {
-        let object = vm.object(id);
-        let is_read_only =
-            cell_in(&vm.state.heap, id).filter(|cell| !cell.sharing.intersects(Sharing::ASSIGNED | Sharing::TOUCHED));
-        constants.extend(is_read_only.and_then(|cell| cell.value.as_object()));
-        if !matches!(object.kind, Kind::Closure(_) | Kind::Iterator(_)) {
-            Reference::each(object, |reference| {
-                if let Reference::Object(held) = reference
-                    && let Some(count) = held.index().checked_sub(first).map(|offset| &mut holders[offset as usize])
-                {
-                    *count = count.saturating_add(1);
-                }
-            });
-        }
-    }
-    constants.retain(|id| id.index().checked_sub(first).is_some_and(|offset| holders[offset as usize] == 1));
-    constants.sort_unstable();
-    for id in vm.state.heap.ids_from(first) {
-        let object = vm.object(id);
-        let opens = match object.kind {
-            Kind::Cell(cell) => {
-                !object.flags.contains(Flags::INTERNAL)
-                    && (cell.value == Value::Hole || cell.sharing.contains(Sharing::ASSIGNED))
-            }
-            Kind::Symbol { .. } | Kind::Namespace | Kind::Native { .. } | Kind::Iterator(_) | Kind::Timer(_) => false,
-            Kind::Promise(_) | Kind::Coroutine(_) => true,
-            Kind::Closure(_) => !object.flags.intersects(Flags::UNFURNISHED | Flags::INTERNAL),
-            Kind::Plain if vm.is_model(id) => has_added_properties(vm, id),
-            _ => !vm.is_model(id) && !object.flags.contains(Flags::INTERNAL) && constants.binary_search(&id).is_err(),
-        };
-        if opens {
-            vm.object_mut(id).flags |= Flags::OPEN;
-            for field in
-                vm.contents_of(id).into_iter().filter(|_| matches!(vm.object(id).kind, Kind::Plain)).collect::<Vec<_>>()
-            {
-                if let Value::Object(field) = field
-                    && field.index() >= first
-                    && !vm.is_callable(field.into())
-                {
-                    vm.object_mut(field).flags |= Flags::DOUBTFUL;
-                }
-            }
-        }
-    }
-    forget_assigned_globals(vm);
-}
-
-/// Whether the program has kept data of its own on a DOM node, as in `button.clicks = 0`.
-fn has_added_properties(vm: &Vm, model: ObjId) -> bool {
-    vm.host == Host::Browser
-        && vm.object(model).proto.is_some_and(|proto| vm.inherits_from_partial(proto))
-        && vm.object(model).properties.entries().iter().any(|entry| matches!(entry.0, Key::Name(_)))
-}
-
-/// A global that the program made by assigning to it can be assigned again.
-fn forget_assigned_globals(vm: &mut Vm) {
-    let entries = vm.object(id::GLOBAL).properties.entries().iter().enumerate();
-    let assigned = entries.filter_map(|(position, (_, property))| match property.slot {
-        Slot::Data(value) if property.attributes.is_all() && !vm.has_behaviour(value) => Some((position, value)),
-        _ => None,
-    });
-    for (position, value) in assigned.collect::<Vec<_>>() {
-        let cell = vm.alloc(None, Kind::Cell(Cell { value, sharing: Sharing::all() }));
-        vm.object_mut(cell).flags |= Flags::OPEN;
-        vm.object_mut(id::GLOBAL).properties.at_mut(position).slot = Slot::Cell(cell);
     }
 }

@@ -3,6 +3,7 @@
 mod entry_points;
 mod entry_state;
 mod merge;
+mod mutable_state;
 pub mod record;
 mod search;
 mod signature;

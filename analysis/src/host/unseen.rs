@@ -46,7 +46,7 @@ pub struct Callback {
     pub(super) has_timeline: bool,
     pub(super) timing: Timing,
     pub(super) order: Order,
-    /// Two calls stand for many.
+    /// A few calls stand for many.
     pub(super) calls_left: u8,
     called: bool,
     /// A model says that it will be called.
@@ -125,7 +125,7 @@ impl Vm<'_> {
 
     /// Takes on the calls that unseen code may make to a function, unless there are too many such functions already
     /// and it is not `needed`.
-    pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, once: bool, needed: bool) -> bool {
+    pub fn await_unseen_call(&mut self, function: ObjId, delivery: &Delivery, calls: u8, needed: bool) -> bool {
         let limit =
             if delivery.once || delivery.order != Order::Free { MOST_CALLBACKS } else { MOST_WRITING_CALLBACKS };
         if self.state.event_loop.unseen.callbacks.len() >= limit && !needed {
@@ -141,10 +141,10 @@ impl Vm<'_> {
             has_timeline,
             timing: delivery.timing,
             order: delivery.order,
-            calls_left: if once { 1 } else { 2 },
+            calls_left: calls,
             called: false,
             certain: delivery.once && !delivery.optional && matches!(delivery.timing, Timing::Job | Timing::Task),
-            context: Context { many: context.many || !once, store: Some(UNKNOWN_STORES), ..context },
+            context: Context { many: context.many || calls > 1, store: Some(UNKNOWN_STORES), ..context },
         });
         true
     }

@@ -11,7 +11,7 @@ use super::expression::Use;
 use super::function::Naming;
 use super::syntax::{as_member, as_string, bare, is_literal, member_name};
 use super::variable::Implicit;
-use crate::bytecode::{ErrorKind, FunctionKind, Mention, Op, SiteIndex, Usage};
+use crate::bytecode::{ErrorKind, FunctionKind, Mention, Op, SiteIndex, Usage, is_reading_method};
 use crate::source::span_of;
 
 /// Where an optional chain goes when it stops short.
@@ -110,7 +110,8 @@ impl Lowerer {
     fn callee(&mut self, callee: &Expr, chain: &mut Chain) {
         match (link(callee), bare(callee)) {
             (Some(Link::Member(member, optional)), _) => self.at(callee, |this| {
-                let only_reads = bare(&member.obj).is_ident() && member_name(member).is_some_and(is_reading_method);
+                let only_reads =
+                    bare(&member.obj).is_ident() && member_name(member).is_some_and(|name| is_reading_method(name));
                 this.chain_object(member, optional, if only_reads { Use::Inspect } else { Use::Mutate }, chain);
                 if let MemberProp::Ident(name) = &member.prop {
                     return this.emit_named(Op::GetMethod, &name.sym);
@@ -278,55 +279,4 @@ impl Lowerer {
             Err(_) => self.emit_all([Op::NewArray(count as u32), Op::CallSpread(site)]),
         }
     }
-}
-
-/// Methods that leave an array, string, map, set, regular expression or promise as it is.
-fn is_reading_method(name: &Atom) -> bool {
-    const NAMES: [&str; 44] = [
-        "at",
-        "catch",
-        "charAt",
-        "concat",
-        "endsWith",
-        "entries",
-        "every",
-        "filter",
-        "finally",
-        "find",
-        "findIndex",
-        "findLast",
-        "findLastIndex",
-        "flat",
-        "flatMap",
-        "forEach",
-        "get",
-        "has",
-        "hasOwnProperty",
-        "includes",
-        "indexOf",
-        "join",
-        "keys",
-        "lastIndexOf",
-        "map",
-        "match",
-        "reduce",
-        "reduceRight",
-        "slice",
-        "some",
-        "split",
-        "startsWith",
-        "test",
-        "then",
-        "toFixed",
-        "toLowerCase",
-        "toReversed",
-        "toSorted",
-        "toSpliced",
-        "toString",
-        "toUpperCase",
-        "trim",
-        "values",
-        "with",
-    ];
-    NAMES.binary_search(&name.as_str()).is_ok()
 }

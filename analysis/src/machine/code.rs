@@ -93,6 +93,10 @@ impl Program {
         &self.units[at.unit as usize].code.functions[at.index as usize]
     }
 
+    pub fn has_run(&self, code: CodeId) -> bool {
+        self.linked[code.0 as usize].is_some()
+    }
+
     pub fn origin(&self, code: CodeId) -> &UnitOrigin {
         &self.units[self.locate(code).unit as usize].origin
     }

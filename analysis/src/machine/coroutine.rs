@@ -54,7 +54,7 @@ impl Vm<'_> {
         if let Kind::Coroutine(coroutine) = &self.object(id).kind { Some(coroutine) } else { None }
     }
 
-    fn coroutine_mut(&mut self, id: ObjId) -> &mut Coroutine {
+    pub(super) fn coroutine_mut(&mut self, id: ObjId) -> &mut Coroutine {
         match &mut self.object_mut(id).kind {
             Kind::Coroutine(coroutine) => coroutine,
             _ => unreachable!("frames and reactions name only coroutines"),
@@ -121,6 +121,10 @@ impl Vm<'_> {
     }
 
     pub(super) fn resume_after_await(&mut self, coroutine: ObjId, outcome: Outcome) -> Completion<()> {
+        let parked = self.coroutine(coroutine).and_then(|coroutine| coroutine.frame.as_ref());
+        if let Some(frame) = parked.filter(|frame| frame.doubts.as_ref().is_some_and(|doubts| doubts.many)) {
+            self.generalize_for_many_jobs(frame.callee)?;
+        }
         self.unpark(coroutine, Continuation::Discard)?;
         match self.completion_of(outcome) {
             Ok(value) => {

@@ -27,6 +27,10 @@ impl Vm<'_> {
         }
         self.charge(code.slots as usize)?;
         let base = self.state.stack.len() - argc;
+        // The calls that unseen code makes are counted out one by one.
+        if self.state.context.many && !code.built_in && then != Continuation::Unseen {
+            self.generalize_for_many_jobs(callee)?;
+        }
         let mut doubts = None;
         if self.is_steered() {
             let Level::Simulated(level) = self.level_of_call(&code, callee, base)? else {

@@ -2,6 +2,7 @@
 
 use super::{Flags, Key, Kind, ObjId, Property, Reference, Slot, Value, Vm, name};
 use crate::builtins::id;
+use crate::bytecode::is_reading_method;
 
 impl Vm<'_> {
     /// The kind of a value that is an object.
@@ -62,6 +63,20 @@ impl Vm<'_> {
         object.is_callable()
             || object.proto.is_some_and(|proto| !self.is_built_in(proto))
             || object.properties.entries().iter().any(is_method)
+    }
+
+    /// Whether what looks like a read of an object can run code of the program's: a getter, or its own `get` or `find`.
+    pub fn may_change_when_read(&self, id: ObjId) -> bool {
+        let is_written =
+            |&holder: &ObjId| !self.is_built_in(holder) && !self.object(holder).flags.contains(Flags::INTERNAL);
+        let holders = self.prototype_chain(id).take_while(is_written);
+        holders.flat_map(|holder| self.object(holder).properties.entries()).any(|entry| match (entry.0, entry.1.slot) {
+            (_, Slot::Accessor { .. }) => true,
+            (Key::Name(name), Slot::Data(value)) if self.is_callable(value) => {
+                self.strings.flat_text(name).is_some_and(is_reading_method)
+            }
+            _ => false,
+        })
     }
 
     /// Whether an object is part of the realm.

@@ -5,7 +5,7 @@ use super::{
     name,
 };
 use crate::builtins::id;
-use crate::bytecode::{ErrorKind, Op, SiteIndex};
+use crate::bytecode::{ErrorKind, FunctionKind, Op, SiteIndex};
 use crate::trace::{SiteRef, Test};
 
 impl Vm<'_> {
@@ -80,7 +80,7 @@ impl Vm<'_> {
             Op::ProbeGlobal(name) => self.get_global(key(name), true)?,
             Op::Intrinsic(name) => self.intrinsic(key(name))?,
             Op::This => self.this_value(&code, base)?,
-            Op::NewTarget => self.frame().new_target.map_or(Value::Undefined, Value::Object),
+            Op::NewTarget => self.new_target(&code),
             Op::Callee => self.frame().callee.into(),
             Op::HomeObject => self.home_object(),
             Op::GetProp(name) => {
@@ -343,6 +343,17 @@ impl Vm<'_> {
             self.object_mut(object).flags |= Flags::INTERNAL;
         }
         object.into()
+    }
+
+    fn new_target(&mut self, code: &Code) -> Value {
+        let frame = self.frame();
+        match frame.new_target {
+            // Unseen code may have used `new`.
+            None if frame.then == Continuation::Unseen && code.function().kind == FunctionKind::Plain => {
+                self.unknown(Types::FUNCTION | Types::UNDEFINED)
+            }
+            target => target.map_or(Value::Undefined, Value::Object),
+        }
     }
 
     fn this_value(&mut self, code: &Code, base: usize) -> Completion {

@@ -121,6 +121,11 @@ impl Strings {
         }
     }
 
+    /// The text of a string that needs no joining, as no property's name does.
+    pub fn flat_text(&self, id: StrId) -> Option<&str> {
+        if let Content::Flat(text) = &self.entries[id.0 as usize].content { Some(text) } else { None }
+    }
+
     pub fn text(&mut self, id: StrId) -> Rc<str> {
         if let Content::Flat(text) = &self.entries[id.0 as usize].content {
             return text.clone();

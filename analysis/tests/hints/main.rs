@@ -2,6 +2,7 @@
 
 mod browser;
 mod budgets;
+mod changing_state;
 mod functions;
 mod hovers;
 mod labels;
@@ -9,6 +10,7 @@ mod libraries;
 mod node_modules;
 mod node_streams;
 mod queues;
+mod repetition;
 mod soundness;
 mod test_runners;
 mod vue;

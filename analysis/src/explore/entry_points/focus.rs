@@ -46,7 +46,8 @@ impl Planner<'_, '_> {
             return Ok(false);
         }
         let is_entry = |code: CodeId| {
-            self.vm.handovers.escaped.contains_key(&code) || (self.is_unreferenced(code) && !self.has_run(code))
+            self.vm.handovers.escaped.contains_key(&code)
+                || (self.is_unreferenced(code) && !self.vm.program.has_run(code))
         };
         let outermost =
             |&code: &CodeId| std::iter::successors(Some(code), |&code| self.parent(code)).last().unwrap_or(code);
@@ -55,8 +56,9 @@ impl Planner<'_, '_> {
             program.function(outer).span.touches(focus) && is_entry(outer)
         };
         let wanted: Vec<CodeId> = all.iter().copied().filter(is_wanted).collect();
-        let is_helper_in_focus =
-            |code: &CodeId| program.function(*code).span.touches(focus) && !is_wanted(code) && !self.has_run(*code);
+        let is_helper_in_focus = |code: &CodeId| {
+            program.function(*code).span.touches(focus) && !is_wanted(code) && !self.vm.program.has_run(*code)
+        };
         if is_point && all.iter().any(is_helper_in_focus) {
             return Ok(false);
         }

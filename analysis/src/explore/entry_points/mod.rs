@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::OnTimeline;
 use super::entry_state::{self, Instance, Legacy};
+use super::mutable_state::note_assigned_members;
 use super::search::{self, Explored};
 use crate::bytecode::{FunctionKind, Usage};
 use crate::machine::{Budget, CodeId, Halt, Interest, Segment, Timing, Vm};
@@ -46,11 +47,14 @@ pub fn explore_functions(
 ) -> Result<(Graph, Vec<TimelineTrace>, bool), Error> {
     let Explored { graph, complete, remains, .. } = top_level;
     let own_units = (0..vm.program.units.len() as u32).take_while(|&unit| vm.is_own(unit));
-    let all: Vec<CodeId> = own_units
+    let own_functions: Vec<FunctionRef> = own_units
         .flat_map(|unit| {
             (1..vm.program.units[unit as usize].code.functions.len() as u32)
                 .map(move |index| FunctionRef { unit, index })
         })
+        .collect();
+    note_assigned_members(vm, &own_functions);
+    let all: Vec<CodeId> = (own_functions.into_iter())
         .filter(|at| interests.is_none_or(|interests| interests[at.unit as usize].functions[at.index as usize]))
         .map(|at| vm.program.code_id(at))
         .collect();
@@ -88,10 +92,6 @@ impl Planner<'_, '_> {
         Some(self.vm.program.code_id(FunctionRef { index, ..self.vm.program.locate(code) }))
     }
 
-    fn has_run(&self, code: CodeId) -> bool {
-        self.vm.program.linked[code.0 as usize].is_some()
-    }
-
     /// Whether it is a listener in a program whose top level is all that could emit.
     fn is_unheard(&self, code: CodeId) -> bool {
         self.vm.handovers.notes.get(&code).is_some_and(|note| note.awaits_event)
@@ -112,8 +112,9 @@ impl Planner<'_, '_> {
         for only_unreferenced in [true, false] {
             for &code in functions {
                 let kind = self.vm.program.function(code).kind;
-                let is_dormant =
-                    !self.has_run(code) && !self.vm.handovers.scheduled.contains(&code) && !self.is_unheard(code);
+                let is_dormant = !self.vm.program.has_run(code)
+                    && !self.vm.handovers.scheduled.contains(&code)
+                    && !self.is_unheard(code);
                 if !is_dormant
                     || kind == FunctionKind::Initializer
                     || (only_unreferenced && !self.is_unreferenced(code))

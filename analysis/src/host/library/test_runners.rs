@@ -66,7 +66,7 @@ fn soon(vm: &mut Vm, call: &Call) -> Completion {
     // In a test's own timeline, its body reads as that of any other function.
     let queue = if vm.state.event_loop.started_by_unseen_code { Queue::Sync } else { Queue::Task };
     let delivery = Delivery { timing: Timing::Job, queue, once: true, ..Delivery::later() };
-    vm.await_unseen_call(function, &delivery, true, true);
+    vm.await_unseen_call(function, &delivery, 1, true);
     // It is the runner that waits, and no call in the file.
     if let Some(cause) = vm.causes.last_mut() {
         cause.site = None;

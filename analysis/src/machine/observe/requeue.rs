@@ -82,7 +82,7 @@ impl Vm<'_> {
     /// Whether a function may run as part of the chain: it has run, other than to set the chain up, or the chain names it.
     fn may_join_chain(&self, unit: &Unit, chain: FunctionRef, index: u32) -> bool {
         let function = unit.function(index);
-        let has_run = self.program.linked[self.program.code_id(FunctionRef { index, ..chain }).0 as usize].is_some();
+        let has_run = self.program.has_run(self.program.code_id(FunctionRef { index, ..chain }));
         let sets_up = unit.lineage(chain.index).any(|around| around == index)
             || matches!(function.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor);
         let caller = unit.function(chain.index);

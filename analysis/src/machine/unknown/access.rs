@@ -89,7 +89,8 @@ impl Vm<'_> {
                     if attributes.contains(Attributes::WRITABLE) =>
                 {
                     let overwritten = |entry: &(Value, Key, Value)| entry.0 == holder.into() && entry.1 == key;
-                    if self.has_behaviour(value) && !self.state.knowledge.written.iter().any(overwritten) {
+                    let is_overwritten = self.state.knowledge.written.iter().any(overwritten);
+                    if self.has_behaviour(value) && !is_overwritten && !self.choose_replaced(holder, key, value)? {
                         return Ok(None);
                     }
                     if let Value::Unknown(last) = value {
@@ -122,11 +123,27 @@ impl Vm<'_> {
         if key == name::THEN || (matches!(key, Key::Symbol(_)) && !self.is_private(key)) {
             return Ok(Value::Undefined);
         }
-        if partial.is_some() || self.object(start).flags.contains(Flags::OPEN) {
+        let is_open = self.object(start).flags.contains(Flags::OPEN)
+            || (self.closure(start).is_some() && self.may_be_assigned_elsewhere(start, key));
+        if partial.is_some() || is_open {
             let library = self.library_of(partial.unwrap_or(start));
             return Ok(self.member_of(start.into(), key, self.state.knowledge.epoch, Types::ANY, library));
         }
         Ok(if start == id::GLOBAL && self.may_be_global(key) { self.unseen_global(key) } else { Value::Undefined })
+    }
+
+    /// Whether another timeline may have set this member of an object that both start from.
+    fn may_be_assigned_elsewhere(&self, holder: ObjId, key: Key) -> bool {
+        holder.index() < self.state.inherited
+            && !self.is_built_in(holder)
+            && self.handovers.assigned_members.contains(&key)
+    }
+
+    /// Forks the case in which another timeline has replaced an object's own method.
+    fn choose_replaced(&mut self, holder: ObjId, key: Key, method: Value) -> Completion<bool> {
+        let is_doubtful =
+            self.may_be_assigned_elsewhere(holder, key) && self.is_callable(method) && !self.is_prototype(holder);
+        Ok(is_doubtful && self.choose(2)? == 1)
     }
 
     fn library_of(&self, model: ObjId) -> Option<StrId> {
@@ -181,6 +198,9 @@ impl Vm<'_> {
     }
 
     pub(in crate::machine) fn set_unknown_key(&mut self, object: Value, key: Value, value: Value) -> Completion<()> {
+        if matches!(object, Value::Unknown(id) if self.may_be_nullish(id)) {
+            self.risk_failure()?;
+        }
         self.forget_unseen_state();
         self.lose_track(key)?;
         self.lose_track(value)?;

@@ -134,7 +134,9 @@ impl Vm<'_> {
             }
             return Ok(on_numbers(op, if over { difference.slope } else { -difference.slope }, 0.0));
         }
-        Ok((estimate.abs() >= tolerance).then(|| on_numbers(op, estimate, 0.0)).flatten())
+        // Code that asks whether a library was slow is not told that it never is.
+        let may_be_late = difference.starts == 0.0 && wait > 0.0 && self.state.event_loop.used_unseen_code;
+        Ok((estimate.abs() >= tolerance && !may_be_late).then(|| on_numbers(op, estimate, 0.0)).flatten())
     }
 
     /// The innermost synchronous loop that the running comparison can end.

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::reach::Reach;
 use crate::Queue;
 use crate::bytecode::Op;
-use crate::machine::{CodeId, Completion, Kind, ObjId, StrId, Value, Vm};
+use crate::machine::{CodeId, Completion, Key, Kind, ObjId, StrId, Value, Vm};
 use crate::trace::{Event, SiteRef, UnitOrigin};
 
 /// When unseen code can call a function that it holds.
@@ -98,6 +98,8 @@ pub struct Handovers {
     /// Listeners that some run of the top level has added to the page.
     pub page_listeners: BTreeSet<CodeId>,
     pub notes: FxHashMap<CodeId, Note>,
+    /// The names of the members that are assigned by functions which the top level does not run.
+    pub assigned_members: FxHashSet<Key>,
     /// The top level has set out to run a file's tests one after another.
     pub ran_tests_whole: bool,
 }
@@ -146,7 +148,8 @@ impl Vm<'_> {
         let is_ordered = delivery.once || matches!(delivery.order, Order::Ranked { .. });
         let wanted = reach.settles || needs_host || (delivery.inline && !self.sketching && (writes || is_ordered));
         let once = delivery.once || (reach.settles && !writes && !code.is_some_and(|code| self.holds_print(code)));
-        let inline = wanted && self.await_unseen_call(function, delivery, once, reach.settles || is_console);
+        let calls = if once { 1 } else { reach.calls_for_many() };
+        let inline = wanted && self.await_unseen_call(function, delivery, calls, reach.settles || is_console);
         if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {
             self.handovers.escaped.entry(code).or_insert_with(|| delivery.clone());
         }

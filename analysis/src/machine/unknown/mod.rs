@@ -13,6 +13,7 @@ mod recursion;
 mod repeat;
 mod sketch;
 mod test;
+mod widen;
 
 use std::collections::hash_map::Entry;
 

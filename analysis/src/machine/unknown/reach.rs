@@ -15,11 +15,18 @@ pub(super) struct Reach {
     unset: Vec<ObjId>,
     functions: Vec<ObjId>,
     pub settles: bool,
+    /// How many of the assigned variables are flags that it also reads, so that one call can steer the next.
+    flags: u8,
 }
 
 impl Reach {
     pub fn writes(&self) -> bool {
         !self.assigned.is_empty() || !self.touched.is_empty()
+    }
+
+    /// How many calls stand for many: two, after one for each flag to settle.
+    pub fn calls_for_many(&self) -> u8 {
+        2 + self.flags.min(2)
     }
 }
 
@@ -57,6 +64,21 @@ impl Vm<'_> {
     /// Before a further call of a function that can run often: its counters and collections stop being exact.
     pub fn generalize_for_repeat(&mut self, function: ObjId) -> Completion<()> {
         let reach = self.reach_of(function)?;
+        self.generalize(reach)
+    }
+
+    /// The same, where a job that stands for many like it is about to run this function.
+    pub(in crate::machine) fn generalize_for_many_jobs(&mut self, function: ObjId) -> Completion<()> {
+        if self.user_frames().next().is_some() {
+            return Ok(());
+        }
+        let mut reach = self.reach_of(function)?;
+        // Emitting is no reason to lose an emitter's listeners.
+        reach.touched.retain(|&id| !self.is_emitter(id));
+        self.generalize(reach)
+    }
+
+    fn generalize(&mut self, reach: Reach) -> Completion<()> {
         for cell in reach.assigned {
             if let Some(value @ (Value::Number(_) | Value::String(_) | Value::BigInt(_))) = self.cell_value(cell) {
                 let unknown = self.unknown(self.types_of(value) & Types::ANY);
@@ -100,6 +122,9 @@ impl Vm<'_> {
                         }
                         if capture.usage.contains(Usage::ASSIGNED) && !flags.contains(Flags::INTERNAL) {
                             reach.assigned.push(cell);
+                            let is_flag = value.is_nullish() || matches!(value, Value::Bool(_));
+                            reach.flags =
+                                reach.flags.saturating_add((is_flag && capture.usage.contains(Usage::READ)).into());
                         } else if matches!(value, Value::Hole | Value::Undefined) {
                             reach.unset.push(cell);
                         }
@@ -111,6 +136,7 @@ impl Vm<'_> {
                 Kind::Promise(_) | Kind::Symbol { .. } => {}
                 _ => {
                     let is_prototype = self.is_prototype(id);
+                    let touched = touched || (!is_prototype && self.may_change_when_read(id));
                     let is_new = !object.flags.intersects(Flags::OPEN | Flags::ESCAPED)
                         && (!self.is_model(id) || self.is_emitter(id));
                     if touched && is_new && !is_prototype {

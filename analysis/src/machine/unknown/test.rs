@@ -148,6 +148,9 @@ impl Vm<'_> {
             return Ok(result);
         }
         let (left, right) = (self.types_of(a) & Types::ANY, self.types_of(b) & Types::ANY);
+        if op == BinaryOp::In && right.intersects(Types::PRIMITIVE) && b.is_unknown() {
+            self.risk_failure()?;
+        }
         // A number and a BigInt do not mix.
         let numeric = arithmetic_on(left) & arithmetic_on(right);
         Ok(match op {
