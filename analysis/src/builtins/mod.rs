@@ -45,7 +45,7 @@ mod vague_array;
 mod weak_ref;
 mod wrapper;
 
-pub use collection::Collection;
+pub use collection::{Collection, Flavor};
 pub use prelude::Prelude;
 pub use realm::Realm;
 pub use table::{Effect, Hosts, Member, Native, Table};

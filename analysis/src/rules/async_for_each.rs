@@ -6,7 +6,7 @@ use swc_ecma_ast::{ArrowFunctionBody, CallExpr, Expr, Pat, Stmt};
 
 use super::syntax::{Node, Syntax, insert};
 use super::{Evidence, Found, Proposal, Rule};
-use crate::bytecode::Op;
+use crate::bytecode::{BindingKind, Op};
 use crate::source::span_of;
 use crate::trace::Observation;
 use crate::{Edit, RuleInfo, Severity, Span};
@@ -23,21 +23,21 @@ pub(super) const RULE: Rule = Rule {
 fn check(evidence: &Evidence) -> Vec<Found> {
     let locale = evidence.locale;
     let found = |observation: &Observation| {
-        let &Observation::DroppedPromise { call, later } = observation else { return None };
+        let &Observation::DroppedPromise { call, later, is_map } = observation else { return None };
         let found = match later {
             Some(later) => Found::new(call, locale.for_each_drops(locale.line_runs_early(evidence.line(later))))
                 .related(later, locale.runs_too_early()),
             None => Found::new(call, locale.for_each_drops(locale.function_ends_early())),
         };
-        Some(found.fixed_by(move |syntax| propose(syntax, call)))
+        Some(found.fixed_by(move |syntax| propose(syntax, call, is_map)))
     };
     evidence.observations().filter_map(found).collect()
 }
 
-fn propose(syntax: &Syntax, span: Span) -> Vec<Proposal> {
+fn propose(syntax: &Syntax, span: Span, is_map: bool) -> Vec<Proposal> {
     let locale = syntax.locale;
     let alternatives = [
-        (locale.use_for_of(), syntax.call(span, |call| for_of(syntax, call))),
+        (locale.use_for_of(), syntax.call(span, |call| for_of(syntax, call, is_map))),
         (locale.use_promise_all(), syntax.call(span, |call| promise_all(syntax, call))),
     ];
     let usable = alternatives.into_iter().filter(|_| syntax.can_await(span));
@@ -51,7 +51,7 @@ fn promise_all(syntax: &Syntax, call: &CallExpr) -> Option<Vec<Edit>> {
     Some(vec![insert(span.start, opening), syntax.replace(span_of(method), "map")?, insert(span.end, ")")])
 }
 
-fn for_of(syntax: &Syntax, call: &CallExpr) -> Option<Vec<Edit>> {
+fn for_of(syntax: &Syntax, call: &CallExpr, is_map: bool) -> Option<Vec<Edit>> {
     let (list, [callback]) = (span_of(&call.callee.as_expr()?.as_member()?.obj), &call.args[..]) else { return None };
     let statement = statement_of(syntax, span_of(call))?;
     let (parameters, body, is_block): (Vec<&Pat>, _, _) = match &*callback.expr {
@@ -78,9 +78,10 @@ fn for_of(syntax: &Syntax, call: &CallExpr) -> Option<Vec<Edit>> {
         false if syntax.source(body).starts_with("await ") => ("", ";".to_owned()),
         false => ("await (", ");".to_owned()),
     };
+    let values = if is_map { ".values()" } else { "" };
     Some(vec![
         syntax.replace(Span::new(statement.start, list.start), format!("for (const {item} of "))?,
-        syntax.replace(Span::new(list.end, body.start), format!(") {before}"))?,
+        syntax.replace(Span::new(list.end, body.start), format!("{values}) {before}"))?,
         syntax.replace(Span::new(body.end, statement.end), after)?,
     ])
 }
@@ -95,7 +96,7 @@ fn statement_of(syntax: &Syntax, call: Span) -> Option<Span> {
     syntax.collect(call, pick).pop()
 }
 
-/// A body that returns, or has a `this` or `arguments` of its own, would mean something else in a loop.
+/// A body that returns, or has a `this`, an `arguments` or a `var` of its own, would mean something else in a loop.
 fn can_be_inlined(syntax: &Syntax, callback: Span, body: Span) -> bool {
     let Some(index) = syntax.function_at(callback) else { return false };
     let function = syntax.unit.function(index);
@@ -103,7 +104,9 @@ fn can_be_inlined(syntax: &Syntax, callback: Span, body: Span) -> bool {
         Node::Statement(Stmt::Return(each)) => (syntax.function_around(span_of(each)) == index).then_some(()),
         _ => None,
     };
+    let is_var = |&binding: &u32| syntax.unit.bindings[binding as usize].kind == BindingKind::Var;
     function.arguments_slot.is_none()
+        && !function.slots.iter().flatten().any(is_var)
         && !function.ops.contains(&Op::This)
         && syntax.collect(body, own_return).is_empty()
 }

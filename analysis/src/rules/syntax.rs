@@ -109,10 +109,25 @@ impl<'a> Syntax<'a> {
         let after = self.text[span.end as usize..].trim_start();
         let binds = after.starts_with(['.', '[', '(', '`']) || after.starts_with("?.") || after.starts_with("**");
         let edits = match binds {
+            true if self.follows_open_statement(span.start) => {
+                vec![insert(span.start, ";(await "), insert(span.end, ")")]
+            }
             true => vec![insert(span.start, "(await "), insert(span.end, ")")],
             false => vec![insert(span.start, "await ")],
         };
         self.can_await(span).then_some(edits)
+    }
+
+    /// Whether a statement starts at `offset`, after one that has no semicolon and that a parenthesis might continue.
+    fn follows_open_statement(&self, offset: u32) -> bool {
+        let previous = |node: Node| match node {
+            Node::List(list) => member_before(list, offset),
+            _ => None,
+        };
+        let nested = self.collect(Span::new(offset, offset), previous).pop();
+        nested
+            .or_else(|| member_before(&self.parsed.items, offset))
+            .is_some_and(|span| !self.source(span).ends_with(';'))
     }
 
     /// What goes between a new statement and the one at `offset`: its line end and indentation, or else a space.
@@ -147,6 +162,12 @@ pub(super) fn insert(offset: u32, text: impl Into<String>) -> Edit {
 pub(super) fn touching<T: Spanned>(list: &[T], span: Span) -> &[T] {
     let rest = &list[list.partition_point(|member| span_of(member).end < span.start)..];
     &rest[..rest.partition_point(|member| span_of(member).start <= span.end)]
+}
+
+/// The member before the one that starts at `offset`.
+fn member_before<T: Spanned>(list: &[T], offset: u32) -> Option<Span> {
+    let position = list.binary_search_by_key(&offset, |member| span_of(member).start).ok()?;
+    list[..position].last().map(span_of)
 }
 
 struct Walker<'v> {

@@ -12,6 +12,8 @@ pub enum Observation {
     DroppedPromise {
         call: Span,
         later: Option<Span>,
+        /// Its `forEach` gives the values, where a loop over it would give the entries.
+        is_map: bool,
     },
     /// The promise that `operand` gives was used as if it were its result. `made_by` is the call that returned it.
     PromiseUsed {

@@ -3,6 +3,7 @@
 //! Each fence is a program. A `//~ RULE` comment expects a finding on its line, and `//~ RULE: MESSAGE` its message
 //! too; any other finding fails the test. A paragraph `**TITLE** (safe)` or `**TITLE** (unsafe)` makes the next fence
 //! the result of that fix on the last program, and the paragraph `No fix.` expects that program to have none.
+//! ``No fix titled `TITLE`.`` rules out one kind.
 
 use std::path::Path;
 
@@ -66,6 +67,12 @@ impl Example {
     }
 }
 
+/// The start of the titles that the paragraph after a fence rules out.
+fn refused_title(following: &str) -> Option<&str> {
+    let rest = following.trim_start().strip_prefix("No fix")?;
+    Some(rest.strip_prefix(" titled `").and_then(|title| title.split('`').next()).unwrap_or_default())
+}
+
 /// Returns how many findings the page shows.
 fn run_page(path: &Path, failures: &mut Vec<String>) -> usize {
     let page = std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
@@ -83,7 +90,9 @@ fn run_page(path: &Path, failures: &mut Vec<String>) -> usize {
             }
         };
         let program = program.as_ref().unwrap();
-        if parts[position + 1].trim_start().starts_with("No fix.") && !program.fixes().is_empty() {
+        if let Some(title) = refused_title(parts[position + 1])
+            && program.fixes().iter().any(|fix| fix.title.starts_with(title))
+        {
             result = Err(format!("offered {:#?}", program.fixes()));
         }
         failures.extend(result.err().map(|failure| format!("{}:\n{}{failure}\n", path.display(), program.text)));

@@ -1,7 +1,7 @@
 //! Values in the wrong place: a promise for its result, a result for its function, a delay that does not fit.
 
 use super::watch::{Watch, passed_results};
-use crate::builtins::id;
+use crate::builtins::{Flavor, id};
 use crate::bytecode::{BinaryOp, Function, Op, UnaryOp};
 use crate::machine::{
     Capability, Code, CodeId, Continuation, Flags, Frame, Kind, ObjId, Types, Value, Vm, number_to_string, to_int32,
@@ -175,7 +175,9 @@ impl Vm<'_> {
             |frame: &Frame| work_after_call(frame).map(Some).or_else(|| self.is_awaited(frame).then_some(None));
         let found = self.user_frames().filter(|frame| self.is_own(frame.code.at.unit)).find_map(hurries);
         if let Some(later) = found {
-            self.observe(Observation::DroppedPromise { call, later });
+            let receiver = self.kind_of(self.state.stack[self.frame().base as usize - 1]);
+            let is_map = matches!(receiver, Some(Kind::Collection(collection)) if collection.flavor == Flavor::Map);
+            self.observe(Observation::DroppedPromise { call, later, is_map });
         }
     }
 

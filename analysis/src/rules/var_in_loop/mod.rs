@@ -1,6 +1,8 @@
 //! A callback that outlives its turn of a loop reads a variable that the loop has since changed.
 
 mod capture;
+mod head;
+mod survey;
 mod use_let;
 
 use std::rc::Rc;
@@ -8,7 +10,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::use_let::Surveys;
+use self::survey::Surveys;
 use super::fix::Correction;
 use super::runs::usual_run;
 use super::{Evidence, Found, Proposal, Rule};
