@@ -90,11 +90,24 @@ impl StoredResults<'_> {
         let lets_others_run =
             |pc: u32| function.op(pc).is_call() || matches!(function.op(pc), Op::Await(_) | Op::Yield);
         let is_kept = || self.always_leads(call, read) && !(is_shared && (call + 1..read).any(lets_others_run));
-        (!binding.usage.contains(Usage::ASSIGNED) || is_kept()).then_some(call)
+        let is_certain = if binding.usage.contains(Usage::ASSIGNED) { is_kept() } else { !self.is_one_arm(call) };
+        is_certain.then_some(call)
+    }
+
+    /// Whether a call is the last arm of a conditional whose other arm is no call, as in `off ? null : start()`.
+    fn is_one_arm(&self, call: u32) -> bool {
+        let function = self.unit.function(self.index);
+        let ends_plain_arm = |pc: u32| matches!(function.op(pc), Op::Jump(_)) && !function.op(pc - 1).is_call();
+        self.jumps_into(call, call + 1).any(ends_plain_arm)
     }
 
     /// Whether every way to `to` comes straight from `from`.
     fn always_leads(&self, from: u32, to: u32) -> bool {
+        self.jumps_into(from, to).all(|source| from < source && source < to)
+    }
+
+    /// The sources of the jumps that land after `from`, and no later than `to`.
+    fn jumps_into(&self, from: u32, to: u32) -> impl Iterator<Item = u32> {
         let jumps = self.jumps.get_or_init(|| {
             let function = self.unit.function(self.index);
             let jumps = function.positions().filter_map(|pc| Some((function.op(pc).target()?, pc)));
@@ -104,6 +117,6 @@ impl StoredResults<'_> {
             jumps
         });
         let later = &jumps[jumps.partition_point(|&(target, _)| target <= from)..];
-        later.iter().take_while(|&&(target, _)| target <= to).all(|&(_, source)| from < source && source < to)
+        later.iter().take_while(move |&&(target, _)| target <= to).map(|&(_, source)| source)
     }
 }
