@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
 use super::{Const, Constant, Function, Handler, HandlerKind, Op, SiteIndex, Unit};
@@ -201,6 +202,17 @@ impl Unit {
         let holds = |function: &Function| function.span.contains(span) && function.span != span;
         let started = self.functions.partition_point(|function| function.span.start <= span.start);
         self.functions[..started].iter().rposition(holds).unwrap_or(0) as u32
+    }
+
+    /// The functions that each binding names.
+    pub fn functions_by_binding(&self) -> FxHashMap<u32, Vec<u32>> {
+        let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, function) in (0..).zip(&self.functions) {
+            if let Some(binding) = function.binding {
+                all.entry(binding).or_default().push(index);
+            }
+        }
+        all
     }
 
     pub fn name_of<'a>(&'a self, variable: &'a Variable) -> &'a Atom {

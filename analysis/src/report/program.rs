@@ -18,7 +18,6 @@ pub(super) struct Program<'a> {
     pub numberings: Vec<Numbering<'a>>,
     /// For each timeline, whether its numbers would tell the reader nothing.
     trivial: Vec<bool>,
-    splices: Splices<'a>,
     /// Each call that some run prints from, with the timelines that number it, in their order.
     appearances: FxHashMap<SiteRef, Vec<Appearance>>,
     first_stop: Option<&'a Stop>,
@@ -52,7 +51,6 @@ impl<'a> Program<'a> {
             appearances: appearances(simulation, &numberings),
             numberings,
             trivial: Vec::new(),
-            splices,
         };
         program.trivial =
             (0..program.numberings.len()).map(|timeline| program.has_nothing_to_order(timeline)).collect();
@@ -131,7 +129,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn timeline_of(&self, function: FunctionRef) -> Option<usize> {
-        self.splices.timeline_of(function)
+        self.simulation.timeline_of(Some(function))
     }
 
     /// Innermost first, ending with the top level.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::runs::Outputs;
 use crate::bytecode::{BindingKind, Op, Unit};
 use crate::report::text::one_line;
-use crate::trace::{Destination, Event, Graph, Observation, Simulation, UnitOrigin};
+use crate::trace::{Destination, Event, Graph, Observation, Simulation};
 use crate::{LineIndex, Locale, Request, Span};
 
 const MAX_QUOTE: usize = 48;
@@ -123,10 +123,6 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn unit_at(&self, span: Span) -> Option<&'a Unit> {
-        own_units(self.simulation).find(|unit| unit.function(0).span.contains(span))
+        self.simulation.own_units().find(|unit| unit.function(0).span.contains(span))
     }
-}
-
-pub(super) fn own_units(simulation: &Simulation) -> impl Iterator<Item = &Unit> {
-    simulation.units.iter().filter(|unit| unit.origin == UnitOrigin::Own).map(|unit| &*unit.code)
 }

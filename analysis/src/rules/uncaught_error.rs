@@ -2,7 +2,7 @@
 
 use super::{Evidence, Found, Rule};
 use crate::bytecode::Op;
-use crate::trace::{Observation, UnitOrigin};
+use crate::trace::Observation;
 use crate::{FileKind, RuleInfo, Severity, Span};
 
 pub(super) const RULE: Rule = Rule {
@@ -31,7 +31,6 @@ fn is_fault(evidence: &Evidence, timeline: usize, at: Span) -> bool {
     let is_fragment = evidence.request.kind == FileKind::Markdown;
     let index = unit.function_around(at);
     let function = unit.function(index);
-    let follows_imports = evidence.simulation.units.iter().any(|unit| matches!(unit.origin, UnitOrigin::Imported(_)));
     let raising = || function.positions().filter(|&pc| function.span_at(pc) == at).map(|pc| function.op(pc));
     if is_fragment && !raising().any(|op| matches!(op, Op::Throw | Op::GetGlobal(_))) {
         return false;
@@ -41,6 +40,6 @@ fn is_fault(evidence: &Evidence, timeline: usize, at: Span) -> bool {
         Op::Throw => timeline == 0 && (index != 0 || unit.sites.iter().any(|site| site.prints)),
         Op::GetGlobal(_) | Op::SetGlobal(_) => !evidence.is_foreign_global(at),
         Op::Import(_) => false,
-        op => !(op.is_call() && follows_imports),
+        op => !(op.is_call() && evidence.simulation.follows_imports()),
     })
 }

@@ -31,6 +31,15 @@ impl Simulation {
         self.timelines.binary_search_by_key(&function, |timeline| timeline.function).ok()
     }
 
+    /// The scripts of the file being analysed.
+    pub fn own_units(&self) -> impl Iterator<Item = &Unit> {
+        self.units.iter().filter(|unit| unit.origin == UnitOrigin::Own).map(|unit| &*unit.code)
+    }
+
+    pub fn follows_imports(&self) -> bool {
+        self.units.iter().any(|unit| matches!(unit.origin, UnitOrigin::Imported(_)))
+    }
+
     pub fn site(&self, site: SiteRef) -> &Site {
         &self.units[site.unit as usize].code.sites[site.index as usize]
     }

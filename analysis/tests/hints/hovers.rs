@@ -1,8 +1,9 @@
 //! Hovers. `$0` marks the cursor.
 
+use std::cell::Cell;
 use std::path::Path;
 
-use looplens_analysis::{FileKind, Locale, Options, Request, hover};
+use looplens_analysis::{FileKind, LoadedFile, Loader, Locale, ModuleKind, Options, Request, hover};
 
 use crate::on_big_stack;
 
@@ -171,4 +172,28 @@ fn printed_markup_stays_text() {
 #[test]
 fn code_that_is_no_valid_module_still_has_a_hover() {
     check("console.$0log(\"\\033\");", &["Print 1 of 1"]);
+}
+
+#[test]
+fn other_hosts_are_simulated_only_to_compare_numbers() {
+    /// A simulation of a `.js` file asks once for its package's type, unless the kind of module is given.
+    struct Counter(Cell<usize>);
+    impl Loader for Counter {
+        fn load(&self, _: &Path, _: &str) -> Option<LoadedFile> {
+            None
+        }
+
+        fn package_type(&self, _: &Path) -> Option<ModuleKind> {
+            self.0.set(self.0.get() + 1);
+            None
+        }
+    }
+    let simulations = |name: &str| {
+        let (text, options, counter) = ("setTimeout(() => console.log(1));", Options::default(), Counter(Cell::new(0)));
+        let request =
+            Request { path: Some(Path::new("a.js")), loader: &counter, ..Request::new(text, FileKind::Js, &options) };
+        assert!(hover(&request, text.find(name).unwrap() as u32).unwrap().is_some());
+        counter.0.get()
+    };
+    assert_eq!(on_big_stack(|| (simulations("setTimeout"), simulations("console"))), (1, 3));
 }

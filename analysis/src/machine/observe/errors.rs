@@ -1,9 +1,9 @@
 //! Errors that nothing catches, and the `try` blocks and executors that they pass on the way.
 
-use crate::Span;
 use crate::bytecode::{BindingKind, Function, HandlerKind, Op, Unit};
 use crate::machine::{Code, Completion, Continuation, Frame, ObjId, Outcome, Timing, Value, Vm};
 use crate::trace::{CauseKind, Escape, FunctionRef, Observation, Place, Route};
+use crate::{Queue, Span};
 
 const MOST_COVERED: usize = 32;
 /// A `try` further up the stack than this does not seem to cover what is scheduled.
@@ -174,7 +174,7 @@ impl Vm<'_> {
         let delivery = self.handovers.escaped.get(&self.program.code_id(FunctionRef { unit: thrown.unit, index }));
         let queue = self.current_queue();
         // Only a callback that is known to run in a later task has left its `try` behind.
-        let is_later = delivery.is_some_and(|delivery| delivery.timing == Timing::Task) || queue == crate::Queue::Io;
+        let is_later = delivery.is_some_and(|delivery| delivery.timing == Timing::Task) || queue == Queue::Io;
         let thrower = unit.function(index);
         if let Some(cover) = thrower.parent.and_then(|parent| self.cover_around(unit, parent, thrower.span))
             && is_later
@@ -244,5 +244,6 @@ pub(super) fn is_out_of_its_block(unit: &Unit, index: u32, name: &str) -> bool {
 }
 
 pub(super) fn assigns_constant(function: &Function, pc: u32) -> bool {
-    matches!(function.op(pc), Op::ThrowError { message, .. } if function.text(message).is_some_and(|text| text.contains("constant")))
+    let Op::ThrowError { message, .. } = function.op(pc) else { return false };
+    function.text(message).is_some_and(|text| text.contains("constant"))
 }

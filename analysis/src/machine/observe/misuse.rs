@@ -1,6 +1,6 @@
 //! Values in the wrong place: a promise for its result, a result for its function, a delay that does not fit.
 
-use super::watch::{Watch, passed_results};
+use super::watch::{Watch, method_name, passed_results};
 use crate::builtins::{Flavor, id};
 use crate::bytecode::{BinaryOp, Function, Op, UnaryOp};
 use crate::machine::{
@@ -198,15 +198,15 @@ fn is_equality(op: BinaryOp) -> bool {
 
 /// A callback such as `p => p.then(show)` returns a promise only in passing.
 pub(super) fn starts_work(callback: &Function) -> bool {
-    let chains = |op: &Op| matches!(*op, Op::GetMethod(name) if callback.text(name).is_some_and(|name| ["then", "catch", "finally"].contains(&name.as_str())));
+    let chains = |&op: &Op| matches!(method_name(callback, op), Some("then" | "catch" | "finally"));
     callback.is_async || (callback.only_returns_calls() && !callback.ops.iter().any(chains))
 }
 
 /// Attaching a rejection handler to the call's result is not work that could need the callbacks to have finished.
 fn work_after_call(frame: &Frame) -> Option<Span> {
     let (function, mut pc) = (frame.code.function(), frame.current());
-    if let [Op::GetMethod(name), rest @ ..] = &function.ops[pc as usize + 1..]
-        && function.text(*name).is_some_and(|name| name == "catch")
+    if let [next, rest @ ..] = &function.ops[pc as usize + 1..]
+        && method_name(function, *next) == Some("catch")
     {
         pc += 2 + rest.iter().position(|op| op.is_call())? as u32;
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Queue;
 use crate::bytecode::{Function, FunctionKind, Op, Unit, Variable};
 use crate::machine::Vm;
 use crate::trace::{Cause, CauseKind, FunctionRef, Observation, SiteRef};
@@ -25,7 +26,7 @@ impl Vm<'_> {
         let parent =
             |cause: &Cause| Some(self.causes[cause.registered_in as usize]).filter(|_| cause.registered_in != 0);
         let chain: Vec<Cause> = std::iter::successors(Some(cause), parent).take(SHORTEST_CHAIN).collect();
-        let is_urgent = matches!(cause.queue, crate::Queue::Microtask | crate::Queue::NextTick);
+        let is_urgent = matches!(cause.queue, Queue::Microtask | Queue::NextTick);
         let (Some(site), Some(at)) = (cause.site, self.own_site_span(cause.site)) else { return };
         if chain.len() < SHORTEST_CHAIN || !is_urgent {
             return;
@@ -79,7 +80,8 @@ impl Vm<'_> {
         }
     }
 
-    /// Whether a function may run as part of the chain: it has run, other than to set the chain up, or the chain names it.
+    /// Whether a function may run as part of the chain: it has run, other than to set the chain up, or the chain
+    /// names it.
     fn may_join_chain(&self, unit: &Unit, chain: FunctionRef, index: u32) -> bool {
         let function = unit.function(index);
         let has_run = self.program.has_run(self.program.code_id(FunctionRef { index, ..chain }));

@@ -121,6 +121,11 @@ impl Watch {
     }
 }
 
+/// The name of the method that an instruction looks up.
+pub(super) fn method_name(function: &Function, op: Op) -> Option<&str> {
+    if let Op::GetMethod(name) = op { Some(function.text(name)?.as_str()) } else { None }
+}
+
 pub(super) fn drops_result(function: &Function, pc: u32) -> bool {
     function.op(pc) == Op::Pop && function.op(pc - 1).is_call()
 }
@@ -165,6 +170,6 @@ pub(super) fn has_async_predicate(unit: &Unit, function: &Function, pc: u32) -> 
     };
     matches!(function.op(pc), Op::Call { argc: 1, .. })
         && pc > 1
-        && matches!(function.op(pc - 2), Op::GetMethod(name) if function.text(name).is_some_and(|name| TESTING.contains(&name.as_str())))
+        && method_name(function, function.op(pc - 2)).is_some_and(|name| TESTING.contains(&name))
         && is_async()
 }

@@ -7,7 +7,7 @@ use crate::report::Elsewhere;
 use crate::report::hints::{NEVER, numbers};
 use crate::report::program::{Program, Verdict};
 use crate::report::text::code;
-use crate::trace::{Ending, SiteRef, UnitOrigin};
+use crate::trace::{Ending, SiteRef};
 use crate::{Error, Host, ModuleKind};
 
 pub(super) fn differences(program: &Program, site: SiteRef, elsewhere: &Elsewhere) -> Result<Vec<String>, Error> {
@@ -54,10 +54,8 @@ fn lacks_a_global(program: &Program) -> bool {
         Host::Browser => &["process", "setImmediate", "require", "module", "Buffer", "global"],
         Host::Node | Host::Node10 => &["window", "document", "requestAnimationFrame", "MutationObserver", "Vue"],
     };
-    let own_units = program.simulation.units.iter().filter(|unit| unit.origin == UnitOrigin::Own);
-    own_units
-        .flat_map(|unit| &unit.code.globals)
-        .any(|global| !global.usage.is_empty() && missing.contains(&&*global.name))
+    let mut globals = program.simulation.own_units().flat_map(|unit| &unit.globals);
+    globals.any(|global| !global.usage.is_empty() && missing.contains(&&*global.name))
 }
 
 fn setting(program: &Program, other: &Program) -> String {

@@ -3,14 +3,13 @@
 use std::cell::OnceCell;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::Queue;
 use crate::trace::{Destination, Event, FunctionRef, PrintEvent, Simulation, SiteRef, Stop};
 
 pub(in crate::report) struct Splices<'a> {
     simulation: &'a Simulation,
-    timelines: FxHashMap<FunctionRef, usize>,
     cache: Vec<OnceCell<Splice<'a>>>,
 }
 
@@ -43,16 +42,11 @@ impl<'a> SplicedPrint<'a> {
 
 impl<'a> Splices<'a> {
     pub fn new(simulation: &'a Simulation) -> Self {
-        let functions = simulation.timelines.iter().enumerate();
-        Self {
-            simulation,
-            timelines: functions.filter_map(|(index, timeline)| Some((timeline.function?, index))).collect(),
-            cache: simulation.timelines.iter().map(|_| OnceCell::new()).collect(),
-        }
+        Self { simulation, cache: simulation.timelines.iter().map(|_| OnceCell::new()).collect() }
     }
 
-    pub fn timeline_of(&self, function: FunctionRef) -> Option<usize> {
-        self.timelines.get(&function).copied()
+    pub(super) fn timeline_of(&self, function: FunctionRef) -> Option<usize> {
+        self.simulation.timeline_of(Some(function))
     }
 
     pub(super) fn get(&self, timeline: usize) -> &Splice<'a> {

@@ -7,13 +7,12 @@ use crate::Span;
 use crate::bytecode::Unit;
 use crate::machine::Interest;
 use crate::span_index::SpanIndex;
-use crate::trace::{Destination, Simulation, TimelineTrace, UnitOrigin};
+use crate::trace::{Destination, Simulation, TimelineTrace};
 
 /// Code with its pitfall mended no longer looks worth simulating, but a trial must run all that ran before.
 pub(super) fn same_coverage(before: &[Simulation], shifts: &Shifts) -> impl Fn(&Unit, &mut Interest) + use<> {
-    let has_imports = |each: &Simulation| each.units.iter().any(|unit| matches!(unit.origin, UnitOrigin::Imported(_)));
     let programs: SpanIndex<bool> =
-        before.iter().map(|each| (shifts.moved(each.timelines[0].span), has_imports(each))).collect();
+        before.iter().map(|each| (shifts.moved(each.timelines[0].span), each.follows_imports())).collect();
     let functions = before.iter().flat_map(|each| &each.timelines[1..]);
     let starts: FxHashSet<u32> = functions.map(|timeline| shifts.moved(timeline.span).start).collect();
     move |unit, interest| {
@@ -26,7 +25,8 @@ pub(super) fn same_coverage(before: &[Simulation], shifts: &Shifts) -> impl Fn(&
     }
 }
 
-/// The timelines that had no budget left to start with. Edits change what the earlier ones cost, and so which these are.
+/// The timelines that had no budget left to start with. Edits change what earlier ones cost, and so which
+/// these are.
 pub(super) struct Unstarted(SpanIndex<bool>);
 
 impl Unstarted {

@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 use self::batch::Batch;
 pub use self::edits::apply_edits;
 use self::trial::Verdict;
-use super::evidence::{Evidence, own_units};
+use super::evidence::Evidence;
 use super::syntax::Syntax;
 use super::{Fixable, check, unsilenced};
 use crate::entry::{Widen, simulate_widened};
@@ -165,7 +165,7 @@ impl<'a> Fixer<'a> {
             let Some(first) = inside.first().map(|(_, finding, _)| finding.span) else { continue };
             let simulation = &self.simulations[self.program_at(first)];
             let (own, neighbours): (Vec<_>, _) =
-                own_units(simulation).partition(|unit| unit.function(0).span.contains(first));
+                simulation.own_units().partition(|unit| unit.function(0).span.contains(first));
             let Some(unit) = own.first() else { continue };
             let is_module = script.module_kind.unwrap_or(simulation.module_kind) == ModuleKind::Module;
             let parsed = source::parse(&self.text, script)?;

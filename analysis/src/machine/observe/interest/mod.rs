@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::promises::PromiseMakers;
 use super::errors::{assigns_constant, is_out_of_its_block};
-use super::loop_variables::{self, functions_by_binding};
+use super::loop_variables::LoopVariables;
 use super::misuse::SCHEDULERS;
 use super::watch::passed_results;
 use crate::Request;
@@ -25,9 +25,9 @@ pub struct Interest {
 
 impl Interest {
     pub fn of(request: &Request, unit: &Unit) -> Self {
-        let named = functions_by_binding(unit);
+        let named = unit.functions_by_binding();
         let source = Source { unit, text: request.text, named: &named };
-        let mut suspects: Vec<u32> = loop_variables::find(unit).iter().map(|each| each.function).collect();
+        let mut suspects: Vec<u32> = LoopVariables::of(unit).owners().collect();
         suspects.extend(source.misnaming());
         suspects.extend(source.scheduling());
         let makers = PromiseMakers::of(request, source);

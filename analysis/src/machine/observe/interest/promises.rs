@@ -9,7 +9,7 @@ use crate::Request;
 use crate::bytecode::{Function, Op, Usage, Variable};
 use crate::machine::observe::misuse::starts_work;
 use crate::machine::observe::result_uses;
-use crate::machine::observe::watch::{attaches_handler, drops_result, has_async_predicate, leaves_try};
+use crate::machine::observe::watch::{attaches_handler, drops_result, has_async_predicate, leaves_try, method_name};
 
 const BUILT_IN: [&str; 5] = ["Promise", "then", "catch", "finally", "fetch"];
 const FILE_SYSTEM: [&str; 8] = ["readFile", "writeFile", "readdir", "stat", "access", "mkdir", "rm", "unlink"];
@@ -89,7 +89,7 @@ impl<'a> PromiseMakers<'a> {
     }
 
     fn drops_promises(&self, function: &Function, pc: u32) -> bool {
-        matches!(function.op(pc), Op::GetMethod(name) if function.text(name).is_some_and(|name| name == "forEach"))
+        method_name(function, function.op(pc)) == Some("forEach")
             && (self.source.function_at(function, pc + 1))
                 .is_some_and(|callback| callback.is_async || (starts_work(callback) && self.returns_promise(callback)))
     }
