@@ -116,6 +116,11 @@ fn a_reexport_is_the_variable_itself() {
 }
 
 #[test]
+fn a_module_lists_its_exports_by_name() {
+    check(FileKind::Mjs, "import * as all from './barrel.mjs'; log(Object.keys(all).join());", "bump,m,n");
+}
+
+#[test]
 fn a_reexport_that_a_cycle_reads_early_is_unknown() {
     let code = "import { kind } from './early.mjs'; export { bump } from './counter.mjs'; log(kind);";
     assert_eq!(outputs(FileKind::Mjs, &format!("const {{ log }} = console; {code}"))[0], "?");

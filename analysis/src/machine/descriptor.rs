@@ -99,9 +99,17 @@ impl Vm<'_> {
         };
         let scanned = if let Kind::Array(items) = &object.kind { items.len() } else { 0 };
         keys.extend(object.properties.entries().iter().map(|entry| entry.0).filter(|&key| !self.is_private(key)));
-        keys.sort_by_key(|key| key.rank());
+        self.order_keys(id, &mut keys);
         self.charge(keys.len() + scanned)?;
         Ok(keys)
+    }
+
+    /// From the order in which an object got its keys to the order in which it lists them.
+    pub fn order_keys(&mut self, id: ObjId, keys: &mut [Key]) {
+        if matches!(self.object(id).kind, Kind::Namespace) {
+            keys.sort_by_cached_key(|&key| self.key_text(key).encode_utf16().collect::<Vec<_>>());
+        }
+        keys.sort_by_key(|key| key.rank());
     }
 
     pub fn is_enumerable(&mut self, id: ObjId, key: Key) -> Completion<bool> {

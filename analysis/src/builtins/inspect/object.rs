@@ -331,6 +331,7 @@ fn listed_keys(vm: &mut Vm, object: ObjId) -> Completion<Vec<Key>> {
             && !(is_array && matches!(key, Key::Index(_)))
     };
     let mut keys: Vec<Key> = entries.iter().filter(is_listed).map(|entry| entry.0).collect();
-    keys.sort_by_key(|key| key.rank());
-    vm.charge(entries.len()).map(|()| keys)
+    vm.charge(entries.len())?;
+    vm.order_keys(object, &mut keys);
+    Ok(keys)
 }
