@@ -358,7 +358,7 @@ impl Reader<'_> {
         // What releasing a function or an object has done to the state shows elsewhere.
         let marks = match object.kind {
             Kind::Promise(_) | Kind::Timer(_) | Kind::Cell(_) => Flags::empty(),
-            _ => Flags::ESCAPED | Flags::EXPOSED,
+            _ => Flags::HANDED_OVER | Flags::EXPOSED,
         };
         (object.proto, object.flags - marks, std::mem::discriminant(&object.kind)).hash(self);
         match &object.kind {

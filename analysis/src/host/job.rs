@@ -1,6 +1,7 @@
 //! Jobs: plain data that says what to run, and why.
 
 use super::crowd::Standing;
+use super::endless::Chain;
 use super::trouble::Uncaught;
 use crate::Queue;
 use crate::machine::{Completion, Continuation, Handlers, Incidental, ObjId, Types, Value, Vm};
@@ -141,6 +142,7 @@ impl Vm<'_> {
         if task.latest.0.is_none() {
             event_loop.pass_unknown_time();
         }
+        self.follow_task(&Chain::TASKS, task.job.context);
         self.start_job(task.job)
     }
 

@@ -5,6 +5,7 @@ mod console;
 mod crowd;
 mod deferred;
 mod drain;
+mod endless;
 pub mod globals;
 mod intrinsics;
 mod job;
@@ -82,6 +83,7 @@ pub struct EventLoop {
     pub jobs_run: u32,
     pub jobs_in_drain: u32,
     frames_run: u32,
+    repeated_tasks: u32,
 }
 
 impl EventLoop {

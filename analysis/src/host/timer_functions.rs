@@ -1,19 +1,15 @@
 //! `setTimeout` and its relatives, and the firing of their callbacks.
 
-use std::ops::RangeInclusive;
-
+use super::endless::Chain;
 use super::intrinsics::intrinsic;
 use super::timers::{Candidate, Delay, MS, Rearm, Rules, Start, Timer};
 use super::{Action, Context, Job};
 use crate::builtins::{Hosts, Member, Table, id};
 use crate::bytecode::ErrorKind;
-use crate::machine::{Abort, Call, Completion, Flags, Kind, ObjId, Origin, Pause, Types, Value, Vm, to_int32};
+use crate::machine::{Abort, Call, Completion, Flags, Kind, ObjId, Origin, Types, Value, Vm, to_int32};
 use crate::trace::CauseKind;
 use crate::{Host, Queue};
 
-/// A chain of timers is checked for an exact repeat over these links, and made to converge after the last constant.
-const PROBED_LINKS: RangeInclusive<u32> = 3..=9;
-const EXACT_LINKS: u32 = 250;
 const BYTES_OF_A_TIMER: i64 = 480;
 
 const TIMERS: &[Member] = &[
@@ -275,12 +271,7 @@ impl Vm<'_> {
     pub(super) fn fire_timer(&mut self, candidate: Candidate) -> Completion<()> {
         let event_loop = &mut self.state.event_loop;
         event_loop.timers.fire(&mut event_loop.clock, candidate);
-        let (links, others) = (event_loop.clock.links, event_loop.timers.len());
-        if others < 16 && PROBED_LINKS.contains(&links) {
-            self.pause(Pause::Probe);
-        } else if others < 16 && links >= EXACT_LINKS.saturating_mul(self.request.options.budget.max(1)) {
-            self.pause(Pause::Converge);
-        }
+        self.follow_chain(&Chain::TIMERS, self.state.event_loop.clock.links);
         self.start_timer_callback(candidate.head.timer)
     }
 

@@ -4,6 +4,7 @@ use super::Context;
 use super::crowd::{Pick, Standing};
 use super::deferred::Deferred;
 use super::drain::Stage;
+use super::endless::Chain;
 use crate::Queue;
 use crate::builtins::id;
 use crate::machine::{
@@ -196,6 +197,7 @@ impl Vm<'_> {
                     self.state.event_loop.stage = if as_task { Stage::Ticks } else { Stage::Either };
                 }
                 self.enter_job(callback.context)?;
+                self.follow_task(&Chain::WAITS, callback.context);
                 let this = self.unknown(Types::ANY);
                 self.start_unseen_call(
                     callback.function,
@@ -251,6 +253,7 @@ impl Vm<'_> {
         self.state.event_loop.stage = Stage::Microtasks;
         self.commit(pick, standing)?;
         self.enter_job(context)?;
+        self.follow_task(&Chain::WAITS, context);
         let site = self.causes[context.cause.0 as usize].site;
         let at = site.map(|site| Place { unit: site.unit, span: self.program.site(site).span });
         let outcome = match self.risk_rejection(promise, at)? {

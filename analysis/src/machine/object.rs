@@ -64,6 +64,11 @@ bitflags::bitflags! {
         const ESCAPED = 1 << 8;
         /// A function whose possible changes to the state have all been made unknown.
         const EXPOSED = 1 << 9;
+        /// A function that unseen code may call any number of times in later tasks.
+        const CALLED_LATER = 1 << 10;
+        /// One that it may also call at once.
+        const CALLED_ANY_TIME = 1 << 11;
+        const HANDED_OVER = Self::ESCAPED.bits() | Self::CALLED_LATER.bits() | Self::CALLED_ANY_TIME.bits();
     }
 }
 

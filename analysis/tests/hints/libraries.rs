@@ -258,3 +258,57 @@ app.get("/{n}", async () => {{ console.log("a"); try {{ await db.get(); }} catch
     }
     check(&source);
 }
+
+#[test]
+fn a_function_given_twice_is_called_for_each() {
+    check(
+        r#"
+const { exec } = require("child_process");
+const report = () => console.log("ran"); //~ #1,2 io
+exec("a", report);
+exec("b", report);
+"#,
+    );
+}
+
+#[test]
+fn a_function_given_for_later_can_be_given_for_now() {
+    check(
+        r#"
+const lib = require("lib");
+let calls = 0;
+const count = () => calls++;
+lib.onchange = count;
+lib.run(count);
+if (calls) console.log("called"); //~ #1? sync
+"#,
+    );
+}
+
+#[test]
+fn an_inherited_method_may_call_the_subclass_at_once() {
+    check(
+        r#"
+const { Server } = require("lib");
+let started = false;
+class Mine extends Server {
+  onStart() { started = true; }
+}
+const server = new Mine();
+if (started) console.log("too soon"); //~ never
+server.start();
+if (started) console.log("started");  //~ #1? sync
+"#,
+    );
+}
+
+#[test]
+fn a_console_method_with_an_unknown_name_may_print() {
+    check(
+        r#"
+const { level } = require("settings");
+console[level]("first"); //~ #1? sync
+console.log("second");   //~ #2 sync
+"#,
+    );
+}

@@ -88,3 +88,45 @@ export function third(list) {
 "#,
     );
 }
+
+#[test]
+fn an_endless_worker_repeats() {
+    check(
+        r#"
+import queue from "queue";
+export async function work() {
+  console.log("start"); //~ work #1 sync
+  for (let done = 0; ; done++) {
+    await queue.next();
+    console.log("job"); //~ work #2+ after queue.next
+  }
+}
+"#,
+    );
+    check(
+        r#"
+const fs = require("fs");
+function watch() {
+  fs.stat(__filename, () => {
+    console.log("looked"); //~ #1+ io
+    watch();
+  });
+}
+watch();
+"#,
+    );
+}
+
+#[test]
+fn a_chain_of_immediates_reaches_a_deadline() {
+    check(
+        r#"
+let over = false;
+setTimeout(() => (over = true), 100);
+(function spin() {
+  if (over) console.log("over"); //~ #1 immediate
+  else setImmediate(spin);
+})();
+"#,
+    );
+}

@@ -1,19 +1,15 @@
 //! The `$` functions through which the browser's models reach the event loop.
 
-use std::ops::RangeInclusive;
-
 use crate::builtins::Member;
+use crate::host::endless::Chain;
 use crate::host::intrinsics::{intrinsic, queue_named};
 use crate::host::timers::{Delay, MS};
 use crate::host::{Action, Job, Timer, globals};
-use crate::machine::{Call, Completion, Key, Kind, Origin, Pause, Types, Value, Vm};
+use crate::machine::{Call, Completion, Key, Kind, Origin, Types, Value, Vm};
 use crate::source::Goal;
 use crate::trace::CauseKind;
 use crate::{Host, Queue};
 
-/// A chain of frames is checked for an exact repeat over these links, and made to converge after the last constant.
-const PROBED_FRAMES: RangeInclusive<u32> = 5..=9;
-const EXACT_FRAMES: u32 = 130;
 const LONGEST_FRAME: i64 = 50 * MS;
 /// How many microtasks back a script is looked for.
 const LONGEST_LINEAGE: usize = 256;
@@ -65,16 +61,12 @@ fn begin_frame(vm: &mut Vm, _: &Call) -> Completion {
     let event_loop = &mut vm.state.event_loop;
     event_loop.frames_run += 1;
     let frames = event_loop.frames_run;
-    if frames < *PROBED_FRAMES.start() {
+    if frames < *Chain::FRAMES.probed.start() {
         event_loop.clock.slip_by_up_to(LONGEST_FRAME);
     } else {
         event_loop.pass_unknown_time();
     }
-    if PROBED_FRAMES.contains(&frames) {
-        vm.pause(Pause::Probe);
-    } else if frames >= EXACT_FRAMES.saturating_mul(vm.request.options.budget.max(1)) {
-        vm.pause(Pause::Converge);
-    }
+    vm.follow_chain(&Chain::FRAMES, frames);
     Ok(Value::Undefined)
 }
 

@@ -42,13 +42,14 @@ pub fn hand_over(vm: &mut Vm, used: &Use, calls: &Calls, name: Option<&str>) -> 
     let args = &used.call.args;
     args.iter().for_each(|&arg| note_function(vm, arg, calls, name));
     vm.risk_failure()?;
-    if let Some(&callback) = args.last().filter(|&&last| vm.is_callable(last)) {
+    let (others, callback) = args.split_at(args.len() - usize::from(has_callback(vm, used)));
+    if let [callback] = *callback {
         let inline = calls.times == Times::Once
             || ((calls.times, calls.rank) != (Times::Often, None) && is_brief_report(vm, callback));
-        vm.escape(callback, &Delivery { inline, ..delivery(vm, calls, used.call.this) })?;
+        vm.pass(callback, &Delivery { inline, ..delivery(vm, calls, used.call.this) })?;
     }
     let rest = Delivery { once: false, inline: false, ..delivery(vm, &Calls { rank: None, ..*calls }, used.call.this) };
-    args.iter().try_for_each(|&arg| vm.escape(arg, &rest))?;
+    others.iter().try_for_each(|&arg| vm.pass(arg, &rest))?;
     vm.state.event_loop.used_unseen_code = true;
     vm.state.knowledge.failure_covered = None;
     Ok(vm.result_of(used.callee, Types::ANY))

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::host::crowd::Pick;
+use crate::host::endless::Chain;
 use crate::host::timers::{Candidate, Clock, MS, Rules, Start};
 use crate::host::unseen::UNKNOWN_STORES;
 use crate::host::{Context, EventLoop, Task};
@@ -355,6 +356,7 @@ impl Vm<'_> {
                 let event_loop = &mut self.state.event_loop;
                 event_loop.turn.drain = if self.host == Host::Node10 { Drain::Deferred } else { Drain::Normal };
                 event_loop.clock.turn();
+                self.follow_task(&Chain::TASKS, self.timer(immediate).context);
                 return self.start_timer_callback(immediate).map(|()| Progress::Yielded);
             }
         }

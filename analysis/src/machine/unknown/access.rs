@@ -185,6 +185,8 @@ impl Vm<'_> {
     pub(in crate::machine) fn get_unknown_key(&mut self, object: Value) -> Completion {
         match object {
             Value::Unknown(id) if self.may_be_nullish(id) => self.risk_failure()?,
+            // As in `console[level](…)`, though not every method prints.
+            Value::Object(id::CONSOLE) if self.choose(2)? == 0 => return self.get_named(object, "log"),
             Value::Object(id) if !self.object(id).is_vague() => {
                 for content in self.contents_of(id) {
                     self.lose_track(content)?;

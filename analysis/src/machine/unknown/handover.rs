@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::reach::Reach;
 use crate::Queue;
 use crate::bytecode::Op;
-use crate::machine::{CodeId, Completion, Key, Kind, ObjId, StrId, Value, Vm};
+use crate::machine::{CodeId, Completion, Flags, Key, Kind, ObjId, StrId, Value, Vm};
 use crate::trace::{Event, SiteRef, UnitOrigin};
 
 /// When unseen code can call a function that it holds.
@@ -134,8 +134,51 @@ impl Vm<'_> {
         self.closure(function).map(|closure| closure.code)
     }
 
+    /// Gives a call's argument to unseen code, which may hold it already on other terms.
+    pub fn pass(&mut self, value: Value, delivery: &Delivery) -> Completion<()> {
+        let covering = match delivery.timing {
+            Timing::Task if !delivery.once => Flags::CALLED_LATER,
+            _ => Flags::CALLED_ANY_TIME,
+        };
+        match value.as_object().map(|id| (id, self.object(id))) {
+            Some((function, object))
+                if object.is_callable()
+                    && object.flags.contains(Flags::ESCAPED)
+                    && !object.flags.intersects(covering)
+                    && !matches!(object.kind, Kind::Native { .. } | Kind::Proxy { .. }) =>
+            {
+                self.hand_over(function, delivery)
+            }
+            Some((holder, object)) if matches!(object.kind, Kind::Plain) && object.flags.contains(Flags::ESCAPED) => {
+                let methods = self.contents_of(holder).into_iter().filter(|&content| self.is_callable(content));
+                methods.collect::<Vec<_>>().into_iter().try_for_each(|method| self.pass(method, delivery))
+            }
+            _ => self.escape(value, delivery),
+        }
+    }
+
+    /// A method that an instance inherits from an unseen class may call those of its own class at once.
+    pub(super) fn pass_own_methods(&mut self, this: Value) -> Completion<()> {
+        let Some(instance) = this.as_object().filter(|id| id.index() >= self.state.inherited) else { return Ok(()) };
+        let chain: Vec<ObjId> = self.prototype_chain(instance).collect();
+        let Some(unseen) = chain.iter().position(|&id| self.stood_in_for(id).is_some()) else { return Ok(()) };
+        for method in chain[..unseen].iter().flat_map(|&id| self.contents_of(id)).collect::<Vec<_>>() {
+            let code = method.as_object().and_then(|method| self.code_behind(method));
+            if code.is_some_and(|code| !self.program.function(code).kind.is_class()) {
+                self.pass(method, &Delivery::untracked())?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn hand_over(&mut self, function: ObjId, delivery: &Delivery) -> Completion<()> {
         self.observe_handover(function, delivery);
+        self.object_mut(function).flags |= match delivery.timing {
+            _ if delivery.once => Flags::empty(),
+            Timing::Any => Flags::CALLED_LATER | Flags::CALLED_ANY_TIME,
+            Timing::Job | Timing::Task => Flags::CALLED_LATER,
+            Timing::Apart => Flags::empty(),
+        };
         let code = self.code_behind(function);
         let origin = code.map(|code| self.program.origin(code));
         let is_own = origin == Some(&UnitOrigin::Own);
@@ -151,7 +194,10 @@ impl Vm<'_> {
         let calls = if once { 1 } else { reach.calls_for_many() };
         let inline = wanted && self.await_unseen_call(function, delivery, calls, reach.settles || is_console);
         if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {
-            self.handovers.escaped.entry(code).or_insert_with(|| delivery.clone());
+            let first = self.handovers.escaped.entry(code).or_insert_with(|| delivery.clone());
+            if first.timing == Timing::Task && matches!(delivery.timing, Timing::Any | Timing::Job) {
+                first.timing = delivery.timing;
+            }
         }
         match delivery.timing {
             _ if inline => Ok(()),

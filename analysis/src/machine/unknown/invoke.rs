@@ -41,8 +41,9 @@ impl Vm<'_> {
         let delivery = Delivery::unmodelled(self);
         let events = self.segment.events.len();
         self.lose_track(call.this)?;
+        self.pass_own_methods(call.this)?;
         for &arg in &call.args {
-            self.escape(arg, &delivery)?;
+            self.pass(arg, &delivery)?;
         }
         self.forget_unseen_state();
         self.state.event_loop.used_unseen_code = true;
