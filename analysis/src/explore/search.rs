@@ -73,15 +73,17 @@ pub fn explore(vm: &mut Vm, start: &State, budget: Budget) -> Result<Explored, E
     }
 }
 
-/// Whether a search has forked so much that a coarser one is the better use of what time remains.
+/// Whether a search has forked so much that a coarser one is the better use of what time remains. One that has yet to
+/// print has less to lose.
 fn is_out_of_hand(vm: &Vm, budget: Budget, halt: Option<&Halt>) -> bool {
-    let forks = budget.segments - vm.budget.segments;
+    let share = if vm.budget.prints == budget.prints { 8 } else { 2 };
+    let (forks, steps) = (budget.segments - vm.budget.segments, budget.steps - vm.budget.steps);
     let ran_out = matches!(halt, Some(Halt::Cut(Stop { reason, .. })) if !matches!(reason, StopReason::Unsupported(_)));
     let has_unknowns = vm.state.event_loop.used_unseen_code || vm.crowding.largest > 1;
     !vm.sketching
         && !vm.request.options.findings_only
         && has_unknowns
-        && (forks > budget.segments / 2 || ((ran_out || vm.budget.steps < budget.steps / 2) && forks > 20))
+        && (forks > budget.segments / share || ((ran_out || steps > budget.steps / share) && forks > 20))
 }
 
 /// `None` where another kind of search is called for.
