@@ -79,8 +79,12 @@ export class Client {
   }
 
   open(name, text) {
-    const uri = pathToFileURL(write(name, text)).href;
-    const languageId = name.endsWith(".ts") ? "typescript" : "javascript";
+    return this.openInPlace(write(name, text), text);
+  }
+
+  openInPlace(file, text) {
+    const uri = pathToFileURL(file).href;
+    const languageId = file.endsWith(".ts") ? "typescript" : "javascript";
     this.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 0, text } });
     return uri;
   }

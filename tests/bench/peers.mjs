@@ -7,6 +7,9 @@ import { Client, startLooplens } from "./client.mjs";
 import { handlers, snippet, workloads } from "./inputs.mjs";
 import { figure, looplens, median, oxlint, packages, race, run, scratch, table, typescript, write } from "./tools.mjs";
 
+/** Larger files are bundles, which nobody edits. */
+const LARGEST_EDITED = 60_000;
+
 const startOxlint = () => Client.start([...oxlint, "--lsp"]);
 const row = (work, ours, peer, theirs, unit = "ms") => [
   work,
@@ -17,12 +20,19 @@ const row = (work, ours, peer, theirs, unit = "ms") => [
 ];
 const plant = (text) => `${text}debugger;\nexport const planted = (1).missing;\n`;
 
-/** Types a character into the string given to a `callee` in the middle of the document. */
-function typist(client, name, text, { callee, incremental }) {
-  const uri = client.open(name, text);
+/** The JavaScript files of the packages that are not peers, relative to their folder. */
+function packageSources() {
+  const isSource = (file) =>
+    /\.[cm]?js$/.test(file) &&
+    !/^(@?typescript|@?oxlint)/.test(file) &&
+    fs.statSync(path.join(packages, file)).isFile();
+  return fs.readdirSync(packages, { recursive: true }).filter(isSource);
+}
+
+/** Types a character into the first string of a line. */
+function typist(client, uri, text, { line, incremental }) {
   const lines = text.split("\n");
-  const line = lines.findIndex((content, index) => index >= lines.length / 2 - 2 && content.includes(`${callee}("`));
-  const position = { line, character: lines[line].indexOf('"') + 1 };
+  const position = { line, character: lines[line].search(/["'`]/) + 1 };
   let version = 0;
   const type = () => {
     lines[line] = `${lines[line].slice(0, position.character)}x${lines[line].slice(position.character)}`;
@@ -46,10 +56,12 @@ async function editing() {
     ["5,000 lines, outside any function", handlers(5000), "app.get"],
   ]) {
     const name = `edit${rows.length}`;
-    const mine = typist(ours, `${name}.js`, text, { callee, incremental: true });
-    const lint = typist(ox, `${name}-lint.js`, plant(text), { callee, incremental: false });
+    const isWanted = (content, index, lines) => index >= lines.length / 2 - 2 && content.includes(`${callee}("`);
+    const line = text.split("\n").findIndex(isWanted);
+    const mine = typist(ours, ours.open(`${name}.js`, text), text, { line, incremental: true });
+    const lint = typist(ox, ox.open(`${name}-lint.js`, plant(text)), plant(text), { line, incremental: false });
     await ox.diagnostics(lint.uri);
-    const typed = typist(ts, `${name}-typed.ts`, plant(text), { callee, incremental: true });
+    const typed = typist(ts, ts.open(`${name}-typed.ts`, plant(text)), plant(text), { line, incremental: true });
     const actions = [
       async () => {
         mine.type();
@@ -119,13 +131,46 @@ async function engines() {
   return rows;
 }
 
+/** Edits the first console call of each file of the packages that has one, where it lies, so that imports are followed. */
+async function editingPackages() {
+  const [ours, ox] = [await startLooplens(), await startOxlint()];
+  const times = [];
+  for (const file of packageSources().map((source) => path.join(packages, source))) {
+    const text = fs.readFileSync(file, "utf8");
+    const line = text.split("\n").findIndex((content) => /^\s*console\.(log|warn|error)\(["'`]/.test(content));
+    if (line < 0 || text.length > LARGEST_EDITED) continue;
+    const mine = typist(ours, ours.openInPlace(file, text), text, { line, incremental: true });
+    const planted = `${text}\ndebugger;\n`;
+    const lint = typist(ox, ox.open(`lint${times.length}.js`, planted), planted, { line, incremental: false });
+    await ox.diagnostics(lint.uri);
+    const hinted = async () => {
+      mine.type();
+      assert(Array.isArray(await ours.hints(mine.uri, mine.top)));
+    };
+    const linted = async () => {
+      lint.type();
+      assert((await ox.diagnostics(lint.uri)).length >= 1);
+    };
+    times.push(await race(3, [hinted, linted], () => sleep(150)));
+    ours.notify("textDocument/didClose", { textDocument: { uri: mine.uri } });
+  }
+  ours.stop();
+  ox.stop();
+  const quantile = (side, share) =>
+    times.map((pair) => pair[side]).sort((a, b) => a - b)[Math.floor(times.length * share)];
+  return Object.entries({ median: 0.5, "90th percentile": 0.9 }).map(([label, share]) =>
+    row(
+      `Edit to hints, ${times.length} files from npm, ${label}`,
+      quantile(0, share),
+      "`oxlint --lsp`",
+      quantile(1, share),
+    ),
+  );
+}
+
 async function checking() {
   const folder = path.join(scratch, "project");
-  const isSource = (file) =>
-    /\.[cm]?js$/.test(file) &&
-    !/^(@?typescript|@?oxlint)/.test(file) &&
-    fs.statSync(path.join(packages, file)).isFile();
-  const files = fs.readdirSync(packages, { recursive: true }).filter(isSource);
+  const files = packageSources();
   // Both tools skip a folder of this name.
   for (const file of files)
     fs.cpSync(path.join(packages, file), path.join(folder, file.replaceAll("node_modules", "nested")));
@@ -176,7 +221,7 @@ async function serving() {
 }
 
 export const sections = Object.fromEntries(
-  Object.entries({ editing, wholeProcess, engines, checking, serving }).map(([name, measure]) => [
+  Object.entries({ editing, editingPackages, wholeProcess, engines, checking, serving }).map(([name, measure]) => [
     name,
     async () => table(["Work", "looplens", "Peer", "Peer's figure", "looplens ÷ peer"], await measure()),
   ]),
