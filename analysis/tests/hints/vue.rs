@@ -208,3 +208,31 @@ Vue.createApp({
 "##,
     );
 }
+
+#[test]
+fn version_two_sees_changes_through_the_programs_own_references() {
+    check(
+        r#"
+const store = { state: { n: 0, list: [] } };
+const vm = new Vue({ data: { shared: store.state } });
+vm.$watch("shared.n", () => console.log("n"));       //~ #2 microtask
+vm.$watch("shared.list", () => console.log("list")); //~ #3 microtask
+store.state.n++;
+store.state.list.push(1);
+if (vm.shared === store.state) console.log("same");  //~ #1 sync
+"#,
+    );
+}
+
+#[test]
+fn version_two_calls_its_own_options_first() {
+    check(
+        r#"
+new Vue({
+  setup() { Vue.onBeforeUnmount(() => console.log("added")); }, //~ #2 sync
+  beforeDestroy: () => console.log("option"),                   //~ #1 sync
+  beforeUnmount: () => console.log("of version 3"),
+}).$destroy();
+"#,
+    );
+}

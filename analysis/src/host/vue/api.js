@@ -76,6 +76,7 @@ function computed(given) {
   return new $reactivity.Computed(get, set);
 }
 
+const reactive = (value) => $reactivity.reactive($reactivity.observeHeldParts(value));
 const ref = (isDeep) => (value) => ($reactivity.isRef(value) ? value : new $reactivity.Ref(value, isDeep));
 const toRef = (object, key, fallback) =>
   key === undefined ? handOver(object) : new $reactivity.Alias(object, key, fallback);
@@ -101,8 +102,8 @@ Object.assign(Vue, {
   defineComponent: define,
   ref: ref(true),
   shallowRef: ref(false),
-  reactive: (value) => $reactivity.reactive(value),
-  observable: (value) => $reactivity.reactive(value),
+  reactive,
+  observable: reactive,
   toRaw: (value) => $reactivity.toRaw(value),
   isRef: (value) => ($isUnknown(value) ? $unknown("boolean") : $reactivity.isRef(value)),
   unref: (value) => ($isUnknown(value) ? $unknown() : $reactivity.isRef(value) ? value.value : value),

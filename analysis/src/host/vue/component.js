@@ -8,6 +8,7 @@ const {
   isObject,
   isRef,
   newEffect,
+  observeHeldParts,
   reactive,
   remove,
   sourceOf,
@@ -19,6 +20,7 @@ const { describe, isFunction, release, watcherOf } = $definition;
 const { watch } = $watchers;
 
 const DEEPEST_CHILD = 4;
+const OLD_NAMES = { __proto__: null, beforeUnmount: "beforeDestroy", unmounted: "destroyed" };
 
 let componentOf;
 
@@ -124,6 +126,7 @@ const HANDLER = {
     else if (key in component.members) component.members[key] = value;
     else if (hasData(component, key)) component.data[key] = value;
     else if (key[0] === "$") component.others[key] = value;
+    else if (sourceOf(component.data).isInPlace) component.data[key] = value;
     else sourceOf(component.data).raw[key] = value;
     return true;
   },
@@ -168,11 +171,12 @@ function newComponent(definition, registered) {
   return component;
 }
 
-function callHooks(component, ...names) {
-  for (const name of names) {
-    const hooks = [...(component.hooks[name] ?? []), component.definition.hooks[name]];
-    for (const hook of hooks) if (isFunction(hook)) within(component, () => guarded(hook, component.self));
-  }
+// Version 2 has other names for two of the options, and calls an option before the hooks that `setup` added.
+function callHooks(component, name) {
+  const option = component.definition.hooks[name in OLD_NAMES && isTwo() ? OLD_NAMES[name] : name];
+  const added = component.hooks[name] ?? [];
+  const hooks = added.length > 0 && isFunction(option) && isTwo() ? [option, ...added] : [...added, option];
+  for (const hook of hooks) if (isFunction(hook)) within(component, () => guarded(hook, component.self));
 }
 
 const hasHook = (component, name) =>
@@ -221,14 +225,7 @@ function readData(component) {
   const { data } = component.definition;
   const raw = isFunction(data) ? within(component, () => guarded(data, component.self, component.self)) : data;
   if ($isUnknown(raw)) return $escape(sourceOf(component.data).raw, "any");
-  if (!isObject(raw)) return;
-  if (raw !== data || sourceOf(raw) || $isVague(raw)) return void (component.data = reactive(raw));
-  // Version 2 makes the program's own object reactive.
-  for (const key of Object.keys(raw)) {
-    sourceOf(component.data).raw[key] = raw[key];
-    const set = (value) => void (component.data[key] = value);
-    Object.defineProperty(raw, key, { get: () => component.data[key], set });
-  }
+  if (isObject(raw)) component.data = reactive(observeHeldParts(raw));
 }
 
 function create(definition, registered = []) {
@@ -348,11 +345,11 @@ function mountIn(component, target) {
 function takeDown(component, gone) {
   if (component.isGone) return;
   component.isGone = true;
-  callHooks(component, "beforeUnmount", isTwo() ? "beforeDestroy" : "");
+  callHooks(component, "beforeUnmount");
   component.isMounted = false;
   for (const stop of component.stops) stop();
   for (const child of component.children) takeDown(child, gone);
-  if (isTwo()) callHooks(component, "unmounted", "destroyed");
+  if (isTwo()) callHooks(component, "unmounted");
   else $append(gone, component);
 }
 

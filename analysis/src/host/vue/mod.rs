@@ -1,6 +1,7 @@
 //! Vue 2 and 3: the scheduler, reactivity, and as much of a component as decides the order of its code.
 
 mod clues;
+mod held;
 
 use rustc_hash::FxHashSet;
 
@@ -42,6 +43,7 @@ const INTRINSICS: &[Member] = &[
         vm.charge(text.len() / 32)?;
         Ok(words(&text).any(|word| word == &*wanted).into())
     }),
+    intrinsic("$heldParts", held::held_parts),
     intrinsic("$isCounting", clues::is_counting),
     intrinsic("$mayChangeWhatItReads", clues::may_change_what_it_reads),
     intrinsic("$watchedName", clues::watched_name),

@@ -124,6 +124,7 @@ function write(source, key, value) {
   const isNew = !$isVague(raw) && !Object.hasOwn(raw, key);
   const old = raw[key];
   raw[key] = value;
+  if (isNew && source.isInPlace) forward(source, key);
   const isChange = isNew || differs(old, value);
   const isResize = Array.isArray(raw) && (isNew || key === "length");
   if (!isNew && !isResize) return trigger(source, key, isChange);
@@ -138,6 +139,7 @@ function write(source, key, value) {
 function remove(source, key) {
   const had = key in source.raw;
   delete source.raw[key];
+  if (source.isInPlace) delete source.proxy[key];
   asOneChange(() => {
     for (const each of [key, KEYS]) trigger(source, each, had);
   });
@@ -150,7 +152,8 @@ const SEARCHES = ["includes", "indexOf", "lastIndexOf"];
 // Version 2 sees only these methods of an array, and any call of one is a change to all of it.
 function mutator(source, name) {
   return (...args) => {
-    const result = source.raw[name](...args);
+    const { raw } = source;
+    const result = $call($isVague(raw) ? raw[name] : Array.prototype[name], raw, ...args);
     trigger(source, KEYS);
     for (const key in source.readers) notify(source, key);
     triggerHolder(source);
@@ -211,7 +214,10 @@ const toRaw = (value) => sourceOf(value)?.raw ?? value;
 function reactive(value, holder) {
   if (!isObject(value) || isRef(value)) return value;
   const known = sourceOf(value);
-  if (known) return known.proxy;
+  if (known) {
+    known.holder ??= holder;
+    return known.proxy;
+  }
   if (!Object.isExtensible(value)) return value;
   const prototype = Object.getPrototypeOf(value);
   if (!Array.isArray(value) && prototype !== Object.prototype) {
@@ -226,6 +232,43 @@ function reactive(value, holder) {
   $setEntry(value, source);
   $setEntry(source.proxy, source);
   return source.proxy;
+}
+
+// Version 2 makes the program's own objects reactive, which shows only in those that it still holds.
+function observeHeldParts(data) {
+  const parts = $heldParts(data);
+  if (parts.length === 0 || !isTwo()) return data;
+  for (const part of parts) {
+    if ($isVague(part) || !Object.isExtensible(part)) continue;
+    if (Array.isArray(part)) observeArray(part);
+    else if (!sourceOf(part) && Object.getPrototypeOf(part) === Object.prototype) observeInPlace(part);
+  }
+  return data;
+}
+
+function observeArray(array) {
+  const source = sourceOf(reactive(array));
+  for (const name of MUTATORS)
+    Object.defineProperty(array, name, { value: $plumbing(mutator(source, name)), configurable: true, writable: true });
+}
+
+// The object becomes its own proxy, and a copy keeps its values.
+function observeInPlace(object) {
+  const source = newSource(Object.defineProperties({}, Object.getOwnPropertyDescriptors(object)));
+  source.proxy = object;
+  source.isInPlace = true;
+  $setEntry(object, source);
+  $setEntry(source.raw, source);
+  for (const key of Object.keys(object)) forward(source, key);
+}
+
+function forward({ raw, proxy }, key) {
+  const get = $plumbing(() => {
+    if ($isVague(proxy) && !$isVague(raw)) $escape(raw, "apart");
+    return HANDLER.get(raw, key);
+  });
+  const set = $plumbing((value) => void HANDLER.set(raw, key, value));
+  Reflect.defineProperty(proxy, key, { get, set, enumerable: true, configurable: true });
 }
 
 function traverse(value, levels = MOST_LEVELS) {
@@ -347,6 +390,7 @@ return {
     isRef,
     isShallow,
     newEffect,
+    observeHeldParts,
     reactive,
     remove,
     shareAfterThisTurn,
