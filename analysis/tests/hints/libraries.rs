@@ -312,3 +312,26 @@ console.log("second");   //~ #2 sync
 "#,
     );
 }
+
+#[test]
+fn no_random_bytes_come_at_once() {
+    check(
+        r#"
+require("crypto").randomBytes(0, () => console.log("filled")); //~ #1 sync
+console.log("asked"); //~ #2 sync
+"#,
+    );
+}
+
+#[test]
+fn versions_of_react_differ_on_a_transition_that_throws() {
+    check(
+        r#"
+import { startTransition } from "react";
+try {
+  startTransition(() => { throw new Error("failed"); });
+  console.log("reported"); //~ #1? sync
+} catch {}
+"#,
+    );
+}

@@ -130,3 +130,16 @@ it("b", () => console.log("b"));
 "#,
     );
 }
+
+#[test]
+fn jest_tears_down_after_a_failed_set_up() {
+    check(
+        r#"
+beforeAll(() => { throw new Error("failed"); });
+beforeAll(() => console.log("set up"));    //~ #1 task
+afterEach(() => console.log("tear down")); //~ #2 task
+afterAll(() => console.log("end"));        //~ #3 task
+test("a", () => {});
+"#,
+    );
+}

@@ -83,6 +83,13 @@ pub fn work_in_pool(vm: &mut Vm, used: &Use) -> Modelled {
     Ok(Some(Value::Undefined))
 }
 
+/// `randomBytes(0, callback)` has no work for the pool.
+pub fn answer_empty_request(vm: &mut Vm, used: &Use) -> Modelled {
+    let [Value::Number(0.0), callback] = used.call.args[..] else { return Ok(None) };
+    let bytes = vm.result_of(used.callee, Types::OBJECT | Types::NOT_THENABLE);
+    vm.call(callback, Value::Undefined, &[Value::Null, bytes]).map(|_| Some(Value::Undefined))
+}
+
 pub fn listen(vm: &mut Vm, used: &Use, events: &[(&str, Calls)]) -> Modelled {
     if !has_callback(vm, used) {
         return Ok(None);

@@ -4,7 +4,7 @@ use super::table::{Calls, OFTEN};
 use super::{Modelled, Use, calls, names};
 use crate::Queue;
 use crate::builtins::Native;
-use crate::machine::{Call, Completion, Delivery, Timing, Types, Value, Vm};
+use crate::machine::{Abort, Call, Completion, Delivery, Timing, Types, Value, Vm};
 
 const AFTER_RENDER: Calls = Calls { queue: Queue::Task, ..OFTEN };
 
@@ -69,8 +69,12 @@ pub fn same_function(vm: &mut Vm, used: &Use) -> Modelled {
     Ok(Some(function))
 }
 
+/// React 18 passes on what the function throws; React 19 reports it and returns.
 pub fn transition(vm: &mut Vm, used: &Use) -> Modelled {
-    Ok(call_at_once(vm, used)?.map(|_| Value::Undefined))
+    match call_at_once(vm, used) {
+        Err(Abort::Throw) if vm.choose(2)? == 1 => Ok(Some(Value::Undefined)),
+        result => Ok(result?.map(|_| Value::Undefined)),
+    }
 }
 
 pub fn flush(vm: &mut Vm, used: &Use) -> Modelled {

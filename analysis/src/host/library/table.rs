@@ -154,6 +154,7 @@ pub static ROWS: &[Row] = &[
     row("child_process", "execSync execFileSync spawnSync", Model::Blocks),
     row("zlib", "gzipSync gunzipSync deflateSync inflateSync brotliCompressSync", Model::Blocks),
     // Node's modules that call back.
+    row("crypto", "randomBytes", Model::Custom(calls::answer_empty_request)),
     row("crypto", "pbkdf2 scrypt hkdf randomBytes generateKey generateKeyPair", Model::Works),
     row("crypto", "randomInt randomFill", Model::Calls(ONCE)),
     row("dns", "lookup reverse resolve resolve4 resolve6 resolveMx resolveTxt", Model::Calls(ONCE)),

@@ -7,8 +7,8 @@ const MOST_TESTS_RUN_WHOLE = 8;
 
 // `doneAt` is the parameter that takes a callback, `defers` puts off the bodies of suites until the file has run,
 // `unwinds` runs after-hooks last first, and `testsFirst` runs a suite's tests before its inner suites.
-// After a hook has failed, `persists` still runs every after-hook, and `givesUp` may skip the tests that are left.
-// `cleansUp` later calls a function that a hook returns.
+// After a hook has failed, `persists` still runs every hook but `beforeEach`, and `givesUp` may skip the tests that are
+// left. `cleansUp` later calls a function that a hook returns.
 const JEST = { doneAt: 0, persists: true };
 const MOCHA = { doneAt: 0, testsFirst: true, givesUp: true };
 const VITEST = { defers: true, unwinds: true, cleansUp: true };
@@ -59,16 +59,16 @@ function perform(body, next) {
   }
 }
 
-// Performs each in turn, as far as the first that fails, and gives that one to `next`.
-function performAll(bodies, next, persists = false, position = 0) {
-  if (position === bodies.length) return next(undefined);
+// Performs each in turn, as far as the first that fails unless it `persists`, and gives that one to `next`.
+function performAll(bodies, next, persists = false, position = 0, culprit = undefined) {
+  if (position === bodies.length || (culprit && !persists)) return next(culprit);
   const body = bodies[position];
-  perform(body, (failed) => (failed && !persists ? next(body) : performAll(bodies, next, persists, position + 1)));
+  perform(body, (failed) => performAll(bodies, next, persists, position + 1, culprit ?? (failed ? body : undefined)));
 }
 
 const inTeardownOrder = (hooks) => (runner.unwinds ? [...hooks].reverse() : hooks);
 
-function runTest(test, next) {
+function runTest(test, next, isDoomed = false) {
   let setUp = [test.body];
   let tearDown = [];
   for (let suite = test.parent; suite !== undefined; suite = suite.parent) {
@@ -80,7 +80,7 @@ function runTest(test, next) {
     proceed();
   };
   const finish = () => performAll(tearDown, noting(next), runner.persists);
-  performAll(setUp, noting(finish));
+  performAll(isDoomed ? [] : setUp, noting(finish));
 }
 
 const isTest = (child) => child.body !== undefined;
@@ -92,20 +92,22 @@ function hasLateTest({ children }) {
   return children.some(isLate) || children.some((child) => !isTest(child) && hasLateTest(child));
 }
 
-function runSuite(suite, testsFirst, next) {
+// The tests of a suite are doomed once a hook before it has failed.
+function runSuite(suite, testsFirst, next, isDoomed = false) {
   const due = suite.children.filter(hasTests);
   const children = testsFirst ? [...due.filter(isTest), ...due.filter((child) => !isTest(child))] : [...due];
-  const runFrom = (position) => {
-    const child = children[position];
-    if (child === undefined) runHooks(inTeardownOrder(suite.after), next, runner.persists);
-    else if (!isTest(child)) runSuite(child, testsFirst, () => runFrom(position + 1));
-    else if (admit([child.body])) runTest(child, () => runFrom(position + 1));
+  const runFrom = (position, isDoomed) => {
+    const child = isDoomed && !runner.persists ? undefined : children[position];
+    const proceed = () => runFrom(position + 1, isDoomed);
+    if (child === undefined) runHooks(inTeardownOrder(suite.after), next);
+    else if (!isTest(child)) runSuite(child, testsFirst, proceed, isDoomed);
+    else if (admit([child.body])) runTest(child, proceed, isDoomed);
   };
-  runHooks(suite.before, (failed) => runFrom(failed ? children.length : 0));
+  runHooks(suite.before, (failed) => runFrom(0, isDoomed || failed !== undefined));
 }
 
-function runHooks(hooks, next, persists) {
-  if (hooks.length === 0 || admit(hooks)) performAll(hooks, next, persists);
+function runHooks(hooks, next) {
+  if (hooks.length === 0 || admit(hooks)) performAll(hooks, next, runner.persists);
 }
 
 // Work that outlives its test would multiply the runs of all later ones, so those are then left unordered.
