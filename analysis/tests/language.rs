@@ -212,6 +212,7 @@ fn changing_a_parameter_through_arguments_stops_the_timeline() {
 fn node_runs_a_file_that_redeclares_a_commonjs_name_as_a_module() {
     let race = "process.nextTick(() => log('tick')); queueMicrotask(() => log('job'));";
     check(FileKind::Js, &format!("const module = {{}}; {race}"), "job | tick");
+    check(FileKind::Ts, &format!("const module = {{}}; {race}"), "job | tick");
     check(FileKind::Js, &format!("{{ const module = {{}}; }} {race}"), "tick | job");
 }
 
@@ -446,5 +447,78 @@ fn a_rejected_return_reaches_the_inner_next_as_in_v8() {
         g.return(Promise.reject("error"));
         "#,
         "next undefined | next error",
+    );
+}
+
+#[test]
+fn decorators_replace_methods_and_classes() {
+    check(
+        FileKind::Ts,
+        r#"
+        const traced = (_: any, key: string, descriptor: PropertyDescriptor) => {
+          const method = descriptor.value;
+          descriptor.value = function (n: number) { log(key); return method.call(this, n); };
+        };
+        const doubled = (_: any, __: string, { value }: any) => ({ value: (n: number) => 2 * value(n) });
+        const stamped = (base: any) => class extends base { stamp = 1; };
+        @stamped class A { @traced @doubled next(n: number) { return n + 1; } static make() { return new A(); } }
+        log(new A().next(1), A.make().stamp);
+        "#,
+        "next | 4 1",
+    );
+}
+
+#[test]
+fn an_unseen_decorator_leaves_the_work_of_others() {
+    check(
+        FileKind::Ts,
+        r#"
+        import { Controller, Get } from "framework";
+        const fixed = (_: any, __: string, descriptor: PropertyDescriptor) => { descriptor.value = () => 2; };
+        @Controller() class A { @Get() a() { return 1; } @Get() @fixed b() { return 1; } }
+        log(new A().a(), new A().b());
+        "#,
+        "1 2",
+    );
+}
+
+#[test]
+fn a_field_goes_through_the_accessors_of_its_decorator() {
+    check(
+        FileKind::Ts,
+        r#"
+        function loud(target: any, key: string) {
+          let text = "unset";
+          Object.defineProperty(target, key, { get: () => text, set(given) { text = given.toUpperCase(); } });
+        }
+        class A { @loud a = "a"; @loud b!: string; }
+        log(new A().a, new A().b);
+        "#,
+        "A unset",
+    );
+}
+
+#[test]
+fn a_standard_decorator_stops_the_timeline() {
+    for decorator in
+        ["(m, context) => {}", "(m, { name }) => {}", "(m, c: ClassMethodDecoratorContext) => {}", "m => () => m()"]
+    {
+        let text = format!("const traced = {decorator}; class A {{ @traced m() {{}} }}");
+        assert!(!report(FileKind::Ts, None, &text).unwrap().timelines[0].complete, "{decorator}");
+    }
+}
+
+#[test]
+fn enums_and_namespaces_are_compiled_to_variables_and_properties() {
+    check(
+        FileKind::Ts,
+        r#"
+        log(typeof E, typeof N);
+        enum E { A }
+        namespace N { export const f = () => {}; export function g() {} }
+        log(N.f.name.length, N.g.name);
+        try { (() => { F; enum F {} })(); } catch (e) { log(e.name); }
+        "#,
+        "undefined undefined | 0 g | ReferenceError",
     );
 }

@@ -15,6 +15,7 @@ mod clone;
 mod collection;
 mod core;
 mod date;
+mod decorator;
 mod error;
 mod failure;
 mod function;
@@ -58,6 +59,7 @@ static TABLES: &[&[Table]] = &[
     symbol::TABLES,
     object::TABLES,
     function::TABLES,
+    decorator::TABLES,
     error::TABLES,
     array::TABLES,
     array_change::TABLES,

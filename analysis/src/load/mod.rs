@@ -11,7 +11,7 @@ use crate::bytecode::Unit;
 use crate::lower::lower;
 use crate::machine::Surroundings;
 use crate::reuse::{Lowered, Place, Reader};
-use crate::source::{self, Dialect, Goal, Program, Script};
+use crate::source::{self, Goal, Program, Script};
 use crate::{Error, FileKind, Host, LoadedFile, ModuleKind, Request, Span};
 
 type Units = [(Arc<Unit>, Goal)];
@@ -78,8 +78,7 @@ fn imports_or_exports(units: &Units) -> bool {
 
 /// `const module = …` is a syntax error in CommonJS, after which Node tries the file as a module.
 fn is_retried_as_module(program: &Program, units: &Units) -> bool {
-    let may_be_either = |script: &Script| script.dialect == Dialect::Js && script.module_kind.is_none();
-    program.scripts.iter().zip(units).any(|(script, (unit, _))| unit.redeclares_wrapper && may_be_either(script))
+    program.scripts.iter().zip(units).any(|(script, (unit, _))| unit.redeclares_wrapper && script.module_kind.is_none())
 }
 
 fn surroundings(kind: FileKind, program: Program, units: &Units, host: Host, bundled: bool) -> Surroundings {

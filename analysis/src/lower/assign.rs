@@ -172,7 +172,7 @@ impl Lowerer {
     fn assigned_value(&mut self, target: &SimpleAssignTarget, value: &Expr) {
         match target {
             _ if !Naming::applies_to(value) => self.value(value),
-            SimpleAssignTarget::Ident(name) => self.named_value(value, Naming::variable(&name.sym, None)),
+            SimpleAssignTarget::Ident(name) => self.named_value(value, self.naming_after(&name.sym, None)),
             SimpleAssignTarget::Member(member) => {
                 self.named_value(value, Naming { title: member_path(member), ..Naming::default() });
             }

@@ -48,7 +48,15 @@ impl Lowerer {
         self.class_names.extend(outer.zip(inner));
         self.initialize_name(name);
         if let Some(outer) = outer {
-            self.decorate(class, |this| this.load(outer, Use::Escape.usage()));
+            // Both are constants once the declaration is over.
+            let replace = |this: &mut Self| {
+                for id in inner.into_iter().chain([outer]) {
+                    this.emit(Op::Dup);
+                    this.store(id, Usage::empty());
+                }
+                this.emit(Op::Pop);
+            };
+            self.decorate(class, |this| this.load(outer, Use::Escape.usage()), replace);
         }
     }
 
@@ -66,7 +74,7 @@ impl Lowerer {
     /// `→ constructor`
     pub(super) fn class_expression(&mut self, expression: &ClassExpr, naming: Naming) {
         self.class(expression.ident.as_ref(), &expression.class, naming);
-        self.decorate(&expression.class, |this| this.emit(Op::Dup));
+        self.decorate(&expression.class, |this| this.emit(Op::Dup), |this| this.emit_all([Op::Swap, Op::Pop]));
     }
 
     /// `→ constructor`; returns the variable through which the class sees itself.
@@ -333,6 +341,7 @@ impl Lowerer {
                     (Some(value), FieldKey::Computed(_)) => self.keyed_value(value),
                 }
                 match key {
+                    FieldKey::Name(name) if is_decorated => self.initialize_decorated_field(&name, value.is_some()),
                     FieldKey::Name(name) => self.emit_named(Op::InitProp, &name),
                     _ => self.emit(Op::InitElem),
                 }

@@ -49,6 +49,7 @@ impl Lowerer {
         let modules: Vec<BindingId> = imports.map(|import| self.declare_import(import)).collect();
         let locals = items.iter().filter_map(item_declaration);
         self.declare_items(items, locals.clone());
+        self.hoist_namespaces(locals.clone());
         self.make_scope_cells();
         if self.goal == Goal::Classic {
             self.share_globals();

@@ -66,7 +66,7 @@ impl Lowerer {
         self.emit(Op::Dup);
         let given = self.at(default, |this| this.jump_ahead(Op::JumpIfNotUndefined));
         self.emit(Op::Pop);
-        self.named_value(default, name.map_or_else(Naming::default, |name| Naming::variable(name, None)));
+        self.named_value(default, name.map_or_else(Naming::default, |name| self.naming_after(name, None)));
         self.place(given);
     }
 

@@ -6,7 +6,6 @@ use swc_ecma_ast::*;
 use super::Lowerer;
 use super::control::Exit;
 use super::expression::Use;
-use super::function::Naming;
 use super::pattern::Binder;
 use super::syntax::{declarations, declarator_names};
 use crate::bytecode::{self, Op};
@@ -99,7 +98,7 @@ impl Lowerer {
             match (&declarator.init, &declarator.name) {
                 (None, _) => this.emit(Op::Undefined),
                 (Some(init), Pat::Ident(name)) => {
-                    this.named_value(init, Naming::variable(&name.sym, this.scopes.variable(&name.sym)));
+                    this.named_value(init, this.naming_after(&name.sym, this.scopes.variable(&name.sym)));
                 }
                 (Some(init), _) => this.expression(init, Use::Inspect),
             }

@@ -14,6 +14,29 @@ use crate::bytecode::{self, BindingKind, Op, Usage};
 use crate::source::has_value;
 
 impl Lowerer {
+    /// At a file's top level, and only there, an enum or a namespace is compiled to a `var`.
+    pub(super) fn hoist_namespaces<'a>(&mut self, declarations: impl Iterator<Item = &'a Decl>) {
+        for declaration in declarations.filter(|it| matches!(it, Decl::TsEnum(_) | Decl::TsModule(_))) {
+            declared_names(declaration, &mut |name| {
+                if let Some(id) =
+                    self.scopes.own_variable(&name.sym).filter(|&id| self.binding(id).kind == BindingKind::Let)
+                {
+                    let variable = self.variable(id);
+                    (variable.starts_as_hole, variable.in_dead_zone) = (false, false);
+                }
+            });
+        }
+    }
+
+    /// What a namespace exports as a variable is a property, and so gives a function no name.
+    pub(super) fn naming_after(&self, name: &Atom, binding: Option<BindingId>) -> Naming {
+        let naming = Naming::variable(name, binding);
+        match self.scopes.meaning(name) {
+            Some(Meaning::Member { .. }) => Naming { name: Atom::default(), ..naming },
+            _ => naming,
+        }
+    }
+
     /// Opens a scope in which an enum's or a namespace's earlier members are names, creating its object if need be.
     fn extending(&mut self, name: &Ident, lower: impl FnOnce(&mut Self, BindingId)) {
         let Some(holder) = self.scopes.variable(&name.sym) else { return };
