@@ -362,3 +362,51 @@ fn runaways_stop_within_the_budget() {
         assert_eq!(timeline.prints[0].text.as_deref(), Some("[ [ [ [Array] ] ] ]"), "{runaway}");
     }
 }
+
+#[test]
+fn indexing_costs_the_same_in_any_script() {
+    check(
+        r#"
+const text = "a汉é😀".repeat(4000); let sum = 0, found = 0;
+for (let i = 0; i < text.length; i++) sum += text.charCodeAt(i) + (i % 5 < 3 && text[i] === text.slice(i, i + 1));
+for (let at = -1; (at = text.indexOf("é", at + 1)) >= 0; ) found += at;
+console.log(sum, found, text.codePointAt(19998), text.lastIndexOf(""));"#,
+        "560972000 39998000 128512 20000",
+    );
+}
+
+#[test]
+fn an_operation_on_an_unknown_may_call_into_its_other_operands() {
+    for operation in [
+        "Math.max(unknown, new (class { valueOf() { console.log('called'); } })())",
+        "unknown == { valueOf() { console.log('called'); } }",
+        "Object.assign(new (class { set a(_) { console.log('called'); } })(), unknown)",
+        "new (class { set a(_) { console.log('called'); } })()[unknown] = 1",
+        "new (class { get a() { console.log('called'); } })()[unknown]",
+        "unknown in new Proxy({}, { has() { console.log('called'); } })",
+        "Reflect.has(new Proxy({}, { has() { console.log('called'); } }), unknown)",
+    ] {
+        check(&format!("const unknown = require('unseen').value; {operation};"), "maybe called");
+    }
+    check("({ toString() { console.log('called'); } }) in require('unseen');", "called");
+}
+
+#[test]
+fn details_that_depend_on_an_unknown_or_a_version_stay_open() {
+    check(
+        r#"
+const unknown = require("unseen"), error = new Error("failed", unknown);
+console.log(error.message); console.log("cause" in error);
+console.log("value" in Object.getOwnPropertyDescriptor(new Error(), "stack"));
+console.group(...unknown);"#,
+        "failed\n?\n?\nmaybe ?",
+    );
+}
+
+#[test]
+fn normalize_checks_its_form() {
+    check(
+        "try { console.log('a'.normalize('NFD')); 'a'.normalize('nfd'); } catch (e) { console.log(e.name); }",
+        "a\nRangeError",
+    );
+}

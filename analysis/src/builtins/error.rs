@@ -6,7 +6,7 @@ use super::table::Run;
 use super::text::Builder;
 use super::{Effect, Hosts, Member, Native, Table, id};
 use crate::Host;
-use crate::machine::{Abort, Attributes, Call, Completion, Descriptor, Kind, ObjId, Types, Value, Vm, name};
+use crate::machine::{Abort, Attributes, Call, Completion, Descriptor, Flags, Kind, ObjId, Types, Value, Vm, name};
 
 const fn subclass(object: ObjId, name: &'static str, length: u8, prototype: ObjId, run: Run) -> Table {
     Table::class(object, Native::new(name, length, run).aware(), prototype, &[]).inheriting(id::ERROR)
@@ -76,7 +76,11 @@ fn construct(vm: &mut Vm, call: &Call, proto: ObjId, first: usize) -> Completion
     if vm.host != Host::Node10 && vm.may_be_object(options) {
         let cause = match vm.require_object(options).and_then(|options| vm.has(options, key)) {
             Ok(false) => return Ok(error.into()),
-            Err(Abort::Unknown) => vm.unknown(Types::ANY),
+            // Whether it has a cause at all is unknown.
+            Err(Abort::Unknown) => {
+                vm.object_mut(error).flags |= Flags::PARTIAL;
+                return vm.lose_track(options).map(|()| error.into());
+            }
             has => has.and_then(|_| vm.get(options, key))?,
         };
         vm.put_with(error, key, cause, Attributes::HIDDEN);

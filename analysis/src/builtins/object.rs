@@ -3,7 +3,9 @@
 use super::failure::to_present_object;
 use super::reflection::{self, describe_property, insist, is_restricted, key_list, restrict, to_descriptor};
 use super::{Effect, Hosts, Member, Native, Prelude, Table, id, list};
-use crate::machine::{Abort, Attributes, Call, Completion, Descriptor, Key, Kind, ObjId, Slot, Types, Value, Vm, name};
+use crate::machine::{
+    Abort, Access, Attributes, Call, Completion, Descriptor, Key, Kind, ObjId, Slot, Types, Value, Vm, name,
+};
 
 static GROUP_BY: Prelude = Prelude::new(include_str!("group_by.js"));
 
@@ -180,6 +182,7 @@ fn assign(vm: &mut Vm, call: &Call) -> Completion {
             Ok(())
         });
         if copied == Err(Abort::Unknown) {
+            vm.risk_access(target.into(), Access::Write)?;
             vm.lose_track(source).and_then(|()| vm.open(target))?;
             vm.forget_unseen_state();
         } else {

@@ -1,6 +1,7 @@
 //! The operations on prototypes, descriptors and integrity that `Object`, `Reflect` and proxies share.
 
 use super::function::is_sloppy_function;
+use super::object::RECORD;
 use super::vague_array::list_of_samples;
 use super::{id, proxy};
 use crate::machine::{
@@ -155,6 +156,10 @@ pub fn descriptor_of(Property { slot, attributes }: Property) -> Completion<Desc
 /// An own property's descriptor object, or undefined.
 pub fn describe_property(vm: &mut Vm, object: ObjId, key: Key) -> Completion {
     let Some(property) = vm.own_property(object, key)? else { return Ok(Value::Undefined) };
+    // Versions of V8 differ in whether it is an accessor.
+    if key == name::STACK && matches!(vm.object(object).kind, Kind::Error) {
+        return Ok(vm.unknown(RECORD));
+    }
     Ok(from_descriptor(vm, descriptor_of(property)?))
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::array_iterator::{Cursor, UNKNOWN_ITERATOR};
-use super::failure::to_count;
+use super::failure::{may_be_invalid, to_count};
 use super::list::{List, position, relative};
 use super::table::{Run, Shape};
 use super::text::{Builder, Subject, is_space, new_string};
@@ -63,7 +63,7 @@ pub static TABLES: &[Table] = &[
             text("toUpperCase", 0, |vm, call| convert(vm, call, str::to_uppercase)),
             text("toLocaleLowerCase", 0, |vm, call| convert_in_any_locale(vm, call, str::to_lowercase)),
             text("toLocaleUpperCase", 0, |vm, call| convert_in_any_locale(vm, call, str::to_uppercase)),
-            text("normalize", 0, |vm, call| convert_in_any_locale(vm, call, str::to_owned)),
+            text("normalize", 0, normalize),
             Member::reads("localeCompare", 1, Types::NUMBER, locale_compare),
             Member::Keyed(id::SYMBOL_ITERATOR, &Member::reads("[Symbol.iterator]", 0, UNKNOWN_ITERATOR, iterator)),
             Member::Unmodelled("anchor big blink bold fixed fontcolor fontsize italics link small strike sub sup"),
@@ -150,7 +150,7 @@ fn raw(vm: &mut Vm, call: &Call) -> Completion {
 fn char_at(vm: &mut Vm, call: &Call) -> Completion {
     let (subject, index) = (Subject::this(vm, call.this)?, vm.to_integer(call.arg(0))?);
     if (0.0..subject.length as f64).contains(&index) {
-        vm.character_at(subject.id, index as u32)
+        Ok(vm.character_at(subject.id, index as u32))
     } else {
         new_string(vm, "")
     }
@@ -158,13 +158,13 @@ fn char_at(vm: &mut Vm, call: &Call) -> Completion {
 
 fn at(vm: &mut Vm, call: &Call) -> Completion {
     let subject = Subject::this(vm, call.this)?;
-    position(vm, call.arg(0), subject.length)?
-        .map_or(Ok(Value::Undefined), |index| vm.character_at(subject.id, index as u32))
+    let index = position(vm, call.arg(0), subject.length)?;
+    Ok(index.map_or(Value::Undefined, |index| vm.character_at(subject.id, index as u32)))
 }
 
 fn code_at(vm: &mut Vm, call: &Call, whole: bool) -> Completion {
     let (subject, index) = (Subject::this(vm, call.this)?, vm.to_integer(call.arg(0))?);
-    let (byte, second_half) = subject.locate(vm, index as u64)?;
+    let (byte, second_half) = vm.strings.locate(subject.id, index as usize);
     Ok(match subject.text[byte..].chars().next().filter(|_| index >= 0.0) {
         None if whole => Value::Undefined,
         None => f64::NAN.into(),
@@ -185,7 +185,7 @@ fn clamped(vm: &mut Vm, value: Value, subject: &Subject, default: u64) -> Comple
 }
 
 fn found_at(vm: &mut Vm, subject: &Subject, byte: Option<usize>) -> Completion {
-    byte.map_or(Ok(Value::Number(-1.0)), |byte| subject.unit_at(vm, byte).map(Value::from))
+    Ok(byte.map_or(Value::Number(-1.0), |byte| subject.unit_at(vm, byte).into()))
 }
 
 fn index_of(vm: &mut Vm, call: &Call) -> Completion {
@@ -300,6 +300,18 @@ fn convert_in_any_locale(vm: &mut Vm, call: &Call, change: fn(&str) -> String) -
     } else {
         Err(Abort::Unknown)
     }
+}
+
+/// No form changes ASCII.
+fn normalize(vm: &mut Vm, call: &Call) -> Completion {
+    let subject = Subject::this(vm, call.this)?;
+    if call.arg(0) != Value::Undefined {
+        let form = vm.to_text(call.arg(0));
+        if !matches!(&*may_be_invalid(vm, form)?, "NFC" | "NFD" | "NFKC" | "NFKD") {
+            return Err(vm.unworded_error(ErrorKind::Range));
+        }
+    }
+    if subject.is_ascii() { Ok(Value::String(subject.id)) } else { Err(Abort::Unknown) }
 }
 
 /// The root collation of letters, digits and spaces: case only breaks ties, with lower case first.

@@ -145,7 +145,7 @@ impl Replacement {
                 &Self::Computed(function) => {
                     let mut args = vec![new_string(vm, &subject.text[found.range.clone()])?];
                     args.extend(found.captures);
-                    args.extend([subject.unit_at(vm, found.range.start)?.into(), Value::String(subject.id)]);
+                    args.extend([subject.unit_at(vm, found.range.start).into(), Value::String(subject.id)]);
                     args.extend(found.groups.as_object().map(Value::Object));
                     let part = vm.call(function, Value::Undefined, &args)?;
                     result.push_value(vm, part)?;

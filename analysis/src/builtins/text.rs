@@ -31,36 +31,16 @@ impl Subject {
         self.text.len() as u64 == self.length
     }
 
-    /// The byte at which a unit's character starts, and whether the unit is the second half of a pair.
-    pub fn locate(&self, vm: &mut Vm, unit: u64) -> Completion<(usize, bool)> {
-        if unit >= self.length {
-            return Ok((self.text.len(), false));
-        } else if self.is_ascii() {
-            return Ok((unit as usize, false));
-        }
-        vm.charge(unit as usize / 8)?;
-        let mut units = 0;
-        let found = self.text.char_indices().find_map(|(byte, character)| {
-            let start = units;
-            units += character.len_utf16() as u64;
-            (units > unit).then_some((byte, start < unit))
-        });
-        Ok(found.unwrap_or((self.text.len(), false)))
-    }
-
     /// Cutting a pair in two has no UTF-8 result.
     pub fn byte_at(&self, vm: &mut Vm, unit: u64) -> Completion<usize> {
-        match self.locate(vm, unit)? {
+        match vm.strings.locate(self.id, unit as usize) {
             (byte, false) => Ok(byte),
             _ => Err(Abort::Unknown),
         }
     }
 
-    pub fn unit_at(&self, vm: &mut Vm, byte: usize) -> Completion<usize> {
-        if self.is_ascii() {
-            return Ok(byte);
-        }
-        vm.charge(byte / 8).map(|()| self.text[..byte].encode_utf16().count())
+    pub fn unit_at(&self, vm: &mut Vm, byte: usize) -> usize {
+        vm.strings.unit_at(self.id, byte)
     }
 
     pub fn slice(&self, vm: &mut Vm, start: u64, end: u64) -> Completion {
@@ -76,7 +56,7 @@ impl Subject {
 
 /// A string that has been paid for.
 pub fn new_string(vm: &mut Vm, text: &str) -> Completion {
-    if text.len() <= 1 {
+    if text.chars().nth(1).is_none() {
         return vm.charge(1).map(|()| Value::String(vm.strings.intern(text)));
     }
     vm.check_memory(text.len())?;

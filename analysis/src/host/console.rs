@@ -153,7 +153,8 @@ fn report_time(vm: &mut Vm, call: &Call, ends: bool) -> Completion {
 }
 
 fn group(vm: &mut Vm, call: &Call) -> Completion {
-    if !call.args.is_empty() {
+    let may_be_empty = vm.given_unknown_count && call.arg(0).is_unknown();
+    if !call.args.is_empty() && (!may_be_empty || vm.has_another_item()?) {
         match replacement_of(vm, "log")? {
             Some(method) => vm.call(method, id::CONSOLE.into(), &call.args)?,
             None => log(vm, call)?,

@@ -114,6 +114,9 @@ impl Vm<'_> {
             BinaryOp::NotEq => return Ok(Value::Bool(!self.loose_equals(a, b)?)),
             BinaryOp::InstanceOf => return self.instance_of(a, b).map(Value::Bool),
             BinaryOp::In => {
+                if b.is_unknown() {
+                    self.to_primitive(a, Hint::String)?;
+                }
                 let object = self.require_object(b)?;
                 let key = self.to_key(a)?;
                 return self.has(object, key).map(Value::Bool);

@@ -23,7 +23,7 @@ impl Vm<'_> {
                 return Ok(Some(Property::data(items.len().into(), attributes)));
             }
             (&Kind::Boxed(Value::String(text)), Key::Index(index)) if index < self.strings.units(text) => {
-                return Ok(Some(Property::data(self.character_at(text, index)?, Attributes::ENUMERABLE)));
+                return Ok(Some(Property::data(self.character_at(text, index), Attributes::ENUMERABLE)));
             }
             (_, name::LENGTH | name::NAME | name::PROTOTYPE) => self.furnish(id),
             _ => {}
@@ -32,17 +32,12 @@ impl Vm<'_> {
     }
 
     /// The one-unit string at an index within the text.
-    pub fn character_at(&mut self, id: StrId, index: u32) -> Completion {
-        let text = self.text(id);
-        let index = index as usize;
-        if self.strings.is_ascii(id) {
-            return Ok(Value::String(self.strings.intern(&text[index..=index])));
-        }
-        self.charge(index / 4)?;
-        Ok(match text.encode_utf16().nth(index).and_then(|unit| char::from_u32(unit.into())) {
+    pub fn character_at(&mut self, id: StrId, index: u32) -> Value {
+        let (text, (byte, _)) = (self.text(id), self.strings.locate(id, index as usize));
+        match text[byte..].chars().next().filter(|character| character.len_utf16() == 1) {
             Some(character) => Value::String(self.strings.intern(character.encode_utf8(&mut [0; 4]))),
             None => self.unknown(Types::STRING | Types::TRUTHY),
-        })
+        }
     }
 
     pub fn get(&mut self, value: Value, key: Key) -> Completion {
@@ -54,7 +49,7 @@ impl Vm<'_> {
             (Value::Unknown(unknown), _) => self.get_on_unknown(unknown, key),
             (Value::String(text), name::LENGTH) => Ok(Value::Number(f64::from(self.strings.units(text)))),
             (Value::String(text), Key::Index(index)) if index < self.strings.units(text) => {
-                self.character_at(text, index)
+                Ok(self.character_at(text, index))
             }
             _ => match Self::prototype_of_primitive(value) {
                 Some(proto) => match self.get_from(proto, key, value)? {

@@ -10,6 +10,8 @@ use super::{Key, StrId};
 
 /// Shorter results are copied, since a rope node costs about as much.
 const SHORTEST_ROPE: u32 = 48;
+/// The bytes between two of the marks by which offsets in a text that is not ASCII are converted.
+const MARK_SPACING: usize = 32;
 
 #[derive(Clone)]
 enum Content {
@@ -29,6 +31,8 @@ struct Entry {
 pub struct Strings {
     entries: Vec<Entry>,
     interned: FxHashMap<Rc<str>, StrId>,
+    /// For each long text that has been indexed, the UTF-16 units before each mark.
+    marks: FxHashMap<StrId, Rc<[u32]>>,
     /// An estimate of the memory in use.
     pub allocated: usize,
 }
@@ -108,6 +112,48 @@ impl Strings {
         self.bytes(id) == self.units(id)
     }
 
+    /// The byte at which a unit's character starts, and whether the unit is the second half of a pair.
+    pub fn locate(&mut self, id: StrId, unit: usize) -> (usize, bool) {
+        if unit >= self.units(id) as usize {
+            return (self.bytes(id) as usize, false);
+        } else if self.is_ascii(id) {
+            return (unit, false);
+        }
+        let (text, marks) = (self.text(id), self.marks(id));
+        let mark = marks.partition_point(|&units| units as usize <= unit) - 1;
+        let (mut byte, mut units) = (mark * MARK_SPACING, marks[mark] as usize);
+        while units + units_begun_by(&text.as_bytes()[byte..=byte]) <= unit {
+            units += units_begun_by(&text.as_bytes()[byte..=byte]);
+            byte += 1;
+        }
+        (byte, units < unit)
+    }
+
+    /// The UTF-16 offset of the character that starts at a byte.
+    pub fn unit_at(&mut self, id: StrId, byte: usize) -> usize {
+        if self.is_ascii(id) {
+            return byte;
+        }
+        let mark = byte / MARK_SPACING;
+        self.marks(id)[mark] as usize + units_begun_by(&self.text(id).as_bytes()[mark * MARK_SPACING..byte])
+    }
+
+    fn marks(&mut self, id: StrId) -> Rc<[u32]> {
+        let text = self.text(id);
+        if text.len() < MARK_SPACING {
+            return Rc::new([0]);
+        }
+        let marks = self.marks.entry(id).or_insert_with(|| {
+            self.allocated += text.len() / MARK_SPACING * size_of::<u32>();
+            let totals = text.as_bytes().chunks(MARK_SPACING).scan(0, |units, chunk| {
+                *units += units_begun_by(chunk) as u32;
+                Some(*units)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        marks.clone()
+    }
+
     /// The caller keeps the total length within the memory budget.
     pub fn concat(&mut self, left: StrId, right: StrId) -> StrId {
         match (self.bytes(left), self.bytes(right)) {
@@ -147,6 +193,16 @@ impl Strings {
     pub fn equal(&mut self, a: StrId, b: StrId) -> bool {
         a == b || (self.bytes(a) == self.bytes(b) && self.text(a) == self.text(b))
     }
+}
+
+/// The UTF-16 length of the characters whose first bytes are among these.
+fn units_begun_by(bytes: &[u8]) -> usize {
+    let units = |byte: &u8| match byte {
+        0x80..0xc0 => 0,
+        0xf0.. => 2,
+        _ => 1,
+    };
+    bytes.iter().map(units).sum()
 }
 
 fn array_index(text: &str) -> Option<u32> {

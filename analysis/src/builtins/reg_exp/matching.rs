@@ -99,7 +99,7 @@ impl Search {
     /// What `exec` returns for a match.
     fn result(&self, vm: &mut Vm, spans: &Spans) -> Completion {
         let Match { range, mut captures, groups } = self.describe(vm, spans)?;
-        let index = self.subject.unit_at(vm, range.start)?.into();
+        let index = self.subject.unit_at(vm, range.start).into();
         captures.insert(0, new_string(vm, &self.subject.text[range])?);
         let result = vm.new_array(captures);
         let indices = self.pattern.has('d').then(|| ("indices", vm.unknown(UNKNOWN_ITERATOR)));
@@ -141,7 +141,7 @@ fn step(vm: &mut Vm, call: &Call) -> Completion<(Search, Option<Spans>)> {
         search.find(vm, start, 1).map(|mut found| (search, found.pop()))
     });
     let end = match &outcome {
-        Ok((search, Some(spans))) if resumes => search.subject.unit_at(vm, whole(spans).end)?.into(),
+        Ok((search, Some(spans))) if resumes => search.subject.unit_at(vm, whole(spans).end).into(),
         Ok(_) if resumes => Value::Number(0.0),
         Err(Abort::Unknown) if resumes => vm.unknown(Types::NUMBER),
         _ => return outcome,
@@ -183,7 +183,7 @@ fn match_text(vm: &mut Vm, call: &Call) -> Completion {
 fn search(vm: &mut Vm, call: &Call) -> Completion {
     let search = Search::of(vm, call)?;
     let Some(spans) = search.find(vm, 0, 1)?.pop() else { return Ok(Value::Number(-1.0)) };
-    search.subject.unit_at(vm, whole(&spans).start).map(Value::from)
+    Ok(search.subject.unit_at(vm, whole(&spans).start).into())
 }
 
 fn replace(vm: &mut Vm, call: &Call) -> Completion {

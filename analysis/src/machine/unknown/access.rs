@@ -1,6 +1,6 @@
 //! Properties of unknown values, and of objects that are only partly known.
 
-use super::{Origin, Types, Unknown};
+use super::{Access, Origin, Types, Unknown};
 use crate::builtins::{self, id};
 use crate::machine::{
     Attributes, Cell, Completion, Flags, Key, Kind, ObjId, Property, Slot, StrId, UnknownId, Value, Vm, name,
@@ -183,6 +183,7 @@ impl Vm<'_> {
 
     /// `object[key]` for an unknown key: any of its values, which can then be used unseen.
     pub(in crate::machine) fn get_unknown_key(&mut self, object: Value) -> Completion {
+        self.risk_access(object, Access::Read)?;
         match object {
             Value::Unknown(id) if self.may_be_nullish(id) => self.risk_failure()?,
             // As in `console[level](…)`, though not every method prints.
@@ -204,6 +205,7 @@ impl Vm<'_> {
             self.risk_failure()?;
         }
         self.forget_unseen_state();
+        self.risk_access(object, Access::Write)?;
         self.lose_track(key)?;
         self.lose_track(value)?;
         object.as_object().map_or(Ok(()), |object| self.open(object))

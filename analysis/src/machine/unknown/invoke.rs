@@ -78,6 +78,7 @@ impl Vm<'_> {
 
     pub(in crate::machine) fn give_up_on_native(&mut self, native: &Native, call: &Call) -> Completion {
         self.tail = None;
+        self.risk_implicit_calls(native, call)?;
         let changed = match native.effect {
             Effect::Reads(types) if !types.intersects(Types::OBJECT | Types::FUNCTION) => {
                 for &callback in call.args.iter().filter(|&&arg| self.is_callable(arg)).collect::<Vec<_>>() {

@@ -6,6 +6,7 @@ mod clock;
 mod escape;
 mod failure;
 mod handover;
+mod implicit;
 mod invoke;
 mod long_loop;
 mod reach;
@@ -19,6 +20,7 @@ use std::collections::hash_map::Entry;
 
 pub use clock::{ClockKind, Reading};
 pub use handover::{Delivery, Handovers, Note, Order, Timing};
+pub use implicit::Access;
 pub(super) use recursion::Level;
 pub use repeat::LoopState;
 use rustc_hash::FxHashMap;

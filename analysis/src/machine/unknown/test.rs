@@ -1,8 +1,8 @@
 //! Operators and branches on unknown values.
 
-use super::{Operand, Origin, Types};
+use super::{Access, Operand, Origin, Types};
 use crate::bytecode::{BinaryOp, UnaryOp};
-use crate::machine::{Completion, Flags, UnknownId, Value, Vm};
+use crate::machine::{Completion, Flags, Kind, UnknownId, Value, Vm};
 use crate::trace::{Choice, Test};
 
 bitflags::bitflags! {
@@ -151,6 +151,11 @@ impl Vm<'_> {
         if op == BinaryOp::In && right.intersects(Types::PRIMITIVE) && b.is_unknown() {
             self.risk_failure()?;
         }
+        // An object is converted to be compared with a primitive.
+        let convertible = Types::PRIMITIVE - Types::UNDEFINED - Types::NULL;
+        if matches!(op, BinaryOp::Eq | BinaryOp::NotEq) && (left | right).intersects(convertible) {
+            self.risk_conversion(a).and_then(|()| self.risk_conversion(b))?;
+        }
         // A number and a BigInt do not mix.
         let numeric = arithmetic_on(left) & arithmetic_on(right);
         Ok(match op {
@@ -169,7 +174,12 @@ impl Vm<'_> {
                 self.comparison(op, a, b)
             }
             // The answer changes as properties come and go.
-            BinaryOp::In => self.unknown(Types::BOOLEAN),
+            BinaryOp::In => {
+                if matches!(self.kind_of(b), Some(Kind::Proxy { .. })) {
+                    self.risk_access(b, Access::ReadOwn)?;
+                }
+                self.unknown(Types::BOOLEAN)
+            }
             BinaryOp::Add if left == Types::STRING || right == Types::STRING => {
                 let filled =
                     [a, b].iter().any(|part| matches!(*part, Value::String(text) if self.strings.bytes(text) > 0));
