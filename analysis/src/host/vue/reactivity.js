@@ -1,6 +1,6 @@
 // Which effects read which state. The values themselves are the program's data, and can become unknown.
 
-const { isTwo, maybeFlush } = $vueScheduler;
+const { isTwo, mayBeTwo, maybeFlush } = $vueScheduler;
 
 const KEYS = Symbol("keys");
 const MOST_LEVELS = 7;
@@ -236,7 +236,7 @@ function reactive(value, holder) {
 
 // Version 2 makes the program's own objects reactive, which shows only in those that it still holds.
 function observeHeldParts(data) {
-  const parts = $heldParts(data);
+  const parts = mayBeTwo() ? $heldParts(data) : [];
   if (parts.length === 0 || !isTwo()) return data;
   for (const part of parts) {
     if ($isVague(part) || !Object.isExtensible(part)) continue;

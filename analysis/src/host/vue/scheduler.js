@@ -3,6 +3,7 @@
 const state = { version: undefined, callbacks: [], flush: undefined, jobs: [], after: [], jobsMade: 0 };
 
 const isTwo = () => (state.version ??= $vueVersion() ?? 3 - $choose(2)) === 2;
+const mayBeTwo = () => (state.version ??= $vueVersion()) !== 3;
 
 // The `errorCaptured` hooks of the components made so far.
 const errorHooks = [];
@@ -106,6 +107,7 @@ return {
     errorHooks,
     guarded,
     isTwo,
+    mayBeTwo,
     maybeFlush,
     newJob,
     nextTick,
