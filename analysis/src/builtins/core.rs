@@ -8,6 +8,7 @@ use crate::machine::{Abort, Call, Completion, Kind, Vm};
 pub static TABLES: &[Table] = &[
     Table::new(id::THROW_TYPE_ERROR, Shape::Function(Native::new("", 0, |vm, _| Err(vm.type_error()))), &[]),
     Table::new(id::LIBRARY, Shape::Symbol { description: "library", private: true }, &[]),
+    Table::new(id::OMITTED, Shape::Symbol { description: "omitted", private: true }, &[]),
     Table::new(id::ON_ESCAPE, Shape::Symbol { description: "onEscape", private: true }, &[]),
     Table::new(id::LISTENERS, Shape::Symbol { description: "listeners", private: true }, &[]),
     Table::new(id::ENTRY, Shape::Symbol { description: "entry", private: true }, &[]),

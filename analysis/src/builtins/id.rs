@@ -29,6 +29,8 @@ objects! {
 
     /// The private key of the library that a model belongs to.
     LIBRARY
+    /// The private key of the names that a partial model leaves out, where they are all known.
+    OMITTED
     /// The private key of a model's method for the moment when unseen code receives it.
     ON_ESCAPE
     /// The private key of an emitter's listeners.

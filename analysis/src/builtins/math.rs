@@ -36,10 +36,10 @@ pub static TABLES: &[Table] = &[
         id::MATH,
         &[
             unary!("abs", f64::abs),
-            unary!("floor", f64::floor),
-            unary!("ceil", f64::ceil),
-            unary!("trunc", f64::trunc),
-            unary!("round", round),
+            function("floor", 1, |vm, call| rounded(vm, call.arg(0), f64::floor)),
+            function("ceil", 1, |vm, call| rounded(vm, call.arg(0), f64::ceil)),
+            function("trunc", 1, |vm, call| rounded(vm, call.arg(0), f64::trunc)),
+            function("round", 1, |vm, call| rounded(vm, call.arg(0), round)),
             unary!("sign", |x| if x == 0.0 { x } else { x.signum() }),
             unary!("sqrt", f64::sqrt),
             unary!("fround", |x| f64::from(x as f32)),
@@ -76,7 +76,7 @@ pub static TABLES: &[Table] = &[
             function("max", 2, |vm, call| extreme(vm, call, 1.0)),
             function("min", 2, |vm, call| extreme(vm, call, -1.0)),
             function("hypot", 2, hypot),
-            function("random", 0, |_, _| Err(Abort::Unknown)),
+            function("random", 0, |vm, _| Ok(vm.number_between(0.0, 1.0))),
             Member::On(Hosts::MODERN, &[function("f16round", 1, |_, _| Err(Abort::Unknown))]),
             Member::On(Hosts::BROWSER, &[Member::Unmodelled("sumPrecise")]),
             Member::Number("E", consts::E),
@@ -98,12 +98,23 @@ fn round(x: f64) -> f64 {
     if x - floor >= 0.5 { floor + 1.0 } else { floor }.copysign(x)
 }
 
+fn rounded(vm: &mut Vm, value: Value, round: fn(f64) -> f64) -> Completion {
+    let bounded = vm.round_duration(value, round).or_else(|| vm.map_random(value, round));
+    bounded.map_or_else(|| Ok(round(vm.to_number(value)?).into()), Ok)
+}
+
 fn pair(vm: &mut Vm, call: &Call) -> Completion<(f64, f64)> {
     Ok((vm.to_number(call.arg(0))?, vm.to_number(call.arg(1))?))
 }
 
 /// The greatest argument, or with a `direction` of -1 the least.
 fn extreme(vm: &mut Vm, call: &Call, direction: f64) -> Completion {
+    if let [Value::Number(limit), duration] | [duration, Value::Number(limit)] = call.args[..]
+        && let Some((least, most)) = vm.bounds_of_duration(duration)
+        && (limit < least || limit > most)
+    {
+        return Ok(if (limit - least) * direction > 0.0 { limit.into() } else { duration });
+    }
     let mut best = f64::NEG_INFINITY;
     for &arg in &call.args {
         let number = vm.to_number(arg)? * direction;

@@ -249,7 +249,7 @@ impl Reader<'_> {
                 let is_current = reading.stretch.map(|stretch| reading.starts == 0.0 || stretch == clock.stretch);
                 Some(hash((7, reading.kind, [from_now, reading.starts, reading.scale].map(f64::to_bits), is_current)))
             }
-            Origin::Fresh | Origin::Member { .. } => None,
+            Origin::Fresh | Origin::Between(..) | Origin::Member { .. } => None,
         };
         self.work += 1;
         match (derived, place) {
@@ -264,7 +264,8 @@ impl Reader<'_> {
         match value {
             Value::Unknown(id) => {
                 let unknown = self.unknowns.get(id);
-                hash((self.name(id, Some(place)), unknown.types))
+                let bounds = matches!(unknown.origin, Origin::Between(..)).then_some(unknown.origin);
+                hash((self.name(id, Some(place)), unknown.types, bounds))
             }
             Value::Object(id) if id.index() >= self.opaque => {
                 *self.forgotten.entry(id.index()).or_insert(hash((10, place)))

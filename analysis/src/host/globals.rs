@@ -122,3 +122,13 @@ pub fn is_window_member(name: &str) -> bool {
 pub fn window_event_of(property: &str) -> Option<&str> {
     property.strip_prefix("on").filter(|event| lists(WINDOW_EVENTS, event))
 }
+
+/// Whether the window converts what is assigned to this property to a string, even through a `var`.
+pub fn holds_text(name: &str) -> bool {
+    matches!(name, "name" | "status")
+}
+
+/// Whether the window ignores what is assigned to this property, even through a `var`.
+pub fn is_read_only(name: &str) -> bool {
+    matches!(name, "top" | "closed" | "history")
+}

@@ -141,10 +141,14 @@ fn escape(vm: &mut Vm, call: &Call) -> Completion {
     vm.escape(call.arg(0), &Delivery { timing, queue, name, ..Delivery::later() }).map(|()| Value::Undefined)
 }
 
-/// `$partial(object, library)`: what the object and its heirs lack is an unknown of that library.
+/// `$partial(object, library, names)`: what the object and its heirs lack is an unknown of that library. If the
+/// space-separated `names` are given, only those are.
 fn partial(vm: &mut Vm, call: &Call) -> Completion {
     let object = vm.require_object(call.arg(0))?;
     vm.put_with(object, Key::Symbol(id::LIBRARY), call.arg(1), Attributes::empty());
+    if let names @ Value::String(_) = call.arg(2) {
+        vm.put_with(object, Key::Symbol(id::OMITTED), names, Attributes::empty());
+    }
     flag(vm, call.arg(0), Flags::PARTIAL)
 }
 

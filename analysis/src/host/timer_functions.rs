@@ -34,7 +34,11 @@ const INTRINSICS: &[Member] = &[
     intrinsic("$clearTimer", |vm, call| dispose(vm, call.arg(0))),
 ];
 
+const PRIVATE_MEMBERS: &str =
+    "_idleTimeout _idlePrev _idleNext _idleStart _onTimeout _timerArgs _repeat _destroyed _called _onImmediate _argv";
+
 const HANDLE: &[Member] = &[
+    Member::Keyed(id::OMITTED, &Member::Text("", PRIVATE_MEMBERS)),
     Member::Unmodelled("constructor"),
     Member::aware("ref", 0, |vm, call| set_referenced(vm, call, true)),
     Member::aware("unref", 0, |vm, call| set_referenced(vm, call, false)),
@@ -69,7 +73,10 @@ fn require_callback(vm: &mut Vm, callback: Value) -> Completion {
         vm.note_scheduled(callback);
         return Ok(callback);
     }
-    let error = vm.new_error(ErrorKind::Type, None);
+    // The usual mistake is to call the function rather than pass it.
+    let message = (vm.host == Host::Node && callback == Value::Undefined)
+        .then_some(r#"The "callback" argument must be of type function. Received undefined"#);
+    let error = vm.new_error(ErrorKind::Type, message);
     if vm.host != Host::Browser {
         let code = if vm.host == Host::Node { "ERR_INVALID_ARG_TYPE" } else { "ERR_INVALID_CALLBACK" };
         let (key, code) = (vm.key("code"), vm.string(code));
@@ -97,7 +104,10 @@ fn delay_of(vm: &mut Vm, argument: Value) -> Completion<Delay> {
     let number = match estimate.map_or_else(|| vm.to_number(argument), |(likely, _)| Ok(likely)) {
         Err(Abort::Unknown) => {
             let unknown = if argument.is_unknown() { argument } else { vm.unknown(Types::NUMBER) };
-            return if let Value::Unknown(id) = unknown { Ok(Delay::Unknown(id)) } else { Err(Abort::Unknown) };
+            let Value::Unknown(id) = unknown else { return Err(Abort::Unknown) };
+            let bounds = vm.bounds_of_random(unknown).filter(|&(least, most)| least >= 0.0 && most < i32::MAX.into());
+            // A browser's clamp on nested timers can add up to 4 ms.
+            return Ok(Delay::Unknown(id, bounds.map(|(least, most)| (least as i64 * MS, (most as i64).max(4) * MS))));
         }
         number => number?,
     };
@@ -217,7 +227,9 @@ impl Vm<'_> {
     fn new_timer(&mut self, callback: Value, args: &[Value], delay: Delay, repeats: bool) -> ObjId {
         let (proto, kind, queue) = match self.clamped(delay) {
             Delay::Immediate => (id::IMMEDIATE_PROTO, CauseKind::Callback, Queue::Immediate),
-            Delay::Unknown(_) => (id::TIMEOUT_PROTO, CauseKind::Timer { delay: None, interval: repeats }, Queue::Timer),
+            Delay::Unknown(..) => {
+                (id::TIMEOUT_PROTO, CauseKind::Timer { delay: None, interval: repeats }, Queue::Timer)
+            }
             Delay::Known(length) => (
                 id::TIMEOUT_PROTO,
                 CauseKind::Timer { delay: Some((length / MS) as u32), interval: repeats },

@@ -50,6 +50,11 @@ impl Clock {
         self.now as f64 / MS as f64
     }
 
+    /// How late the chain of timers that led to this moment can have made it.
+    pub fn drift_milliseconds(&self) -> f64 {
+        (DRIFT * i64::from(self.links)) as f64 / MS as f64
+    }
+
     pub fn block_for(&mut self, milliseconds: f64) {
         self.now += (milliseconds.clamp(0.0, 1e12) * MS as f64) as i64;
     }
@@ -99,7 +104,8 @@ pub struct Timer {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Delay {
     Known(i64),
-    Unknown(UnknownId),
+    /// With the least and the most that it can be, if it is random.
+    Unknown(UnknownId, Option<(i64, i64)>),
     Immediate,
 }
 
@@ -134,6 +140,8 @@ pub struct Pending {
     follows: u64,
     unknown_delay: Option<UnknownId>,
     era: u32,
+    /// For a random delay, how much later than the deadline it can be due, and the era in which it was set.
+    spread: Option<(i64, u32)>,
     links: u32,
     before_first_print: bool,
     lagging: bool,
@@ -187,10 +195,11 @@ impl Timers {
     /// `alone` keeps it from following the timers set since `start` merely because their delay is no longer.
     pub fn add(&mut self, clock: &mut Clock, timer: ObjId, delay: Delay, start: Start, alone: bool) {
         let serial = clock.next_serial();
-        let (length, unknown_delay) = match delay {
-            Delay::Known(length) => (length, None),
-            Delay::Unknown(id) => (0, Some(id)),
-            Delay::Immediate => (0, None),
+        let (length, unknown_delay, spread) = match delay {
+            Delay::Known(length) => (length, None, None),
+            Delay::Unknown(id, Some((least, most))) => (least, Some(id), Some((most - least, clock.era))),
+            Delay::Unknown(id, None) => (0, Some(id), None),
+            Delay::Immediate => (0, None, None),
         };
         let era = if unknown_delay.is_some() { clock.new_era() } else { clock.era };
         let pending = Pending {
@@ -200,6 +209,7 @@ impl Timers {
             follows: if alone { start.serial } else { serial },
             unknown_delay,
             era,
+            spread,
             links: clock.links + 1,
             before_first_print: !clock.printed,
             lagging: clock.lagging,
@@ -326,9 +336,17 @@ impl Timers {
             (each.timer, key.0, each.deadline - clock.now, rank(each.era), each.nesting).hash(hasher);
             (list.expiry.0 - clock.now, self.current == Some(*key), phase.map(|phase| each.serial <= phase.serial))
                 .hash(hasher);
+            each.spread.map(|(width, era)| (width, rank(era))).hash(hasher);
             (each.before_first_print && clock.lagging, each.lagging == clock.lagging).hash(hasher);
         }
         (!pending.is_empty()).then(|| rank(clock.era)).hash(hasher);
+    }
+}
+
+impl Pending {
+    /// How much later than its deadline it can be due, apart from the lateness of this era.
+    fn bounds(&self) -> (i64, u32) {
+        self.spread.unwrap_or((0, self.era))
     }
 }
 
@@ -337,7 +355,7 @@ impl Candidate {
     pub fn may_be_due_by(&self, clock: &Clock, by: i64) -> bool {
         let margin = if self.head.before_first_print && clock.lagging { FIRST_PRINT_MARGIN } else { TURN_MARGIN };
         let drift = DRIFT * i64::from(clock.links.saturating_sub(self.head.links));
-        self.head.era != clock.era || self.head.deadline < by + margin.max(drift) + clock.slack
+        self.head.bounds().1 != clock.era || self.head.deadline < by + margin.max(drift) + clock.slack
     }
 }
 
@@ -361,5 +379,6 @@ fn precedes(a: &Candidate, b: &Candidate, rules: Rules) -> bool {
     }
     let margin = if first.lagging && !second.lagging { FIRST_PRINT_MARGIN } else { MARGIN };
     let drift = DRIFT * i64::from(first.links.saturating_sub(second.links)) + MS;
-    (first.era == 0 || first.era == second.era) && a.due + margin.max(drift) <= b.due
+    let (width, era) = first.bounds();
+    (era == 0 || era == second.bounds().1) && a.due + width + margin.max(drift) <= b.due
 }

@@ -6,6 +6,7 @@ use swc_ecma_ast::Ident;
 use super::scope::{Meaning, Role};
 use super::{BindingId, Lowerer};
 use crate::bytecode::{BindingKind, Capture, CaptureSource, ErrorKind, FunctionKind, GlobalUse, Mention, Op, Usage};
+use crate::host::globals;
 use crate::source::Goal;
 
 /// What an arrow takes from the nearest other function around it.
@@ -146,6 +147,15 @@ impl Lowerer {
 
     /// `value →`, whatever the variable's kind and state.
     pub(super) fn store(&mut self, id: BindingId, usage: Usage) {
+        let is_global = self.goal == Goal::Classic && self.variable(id).depth == 0;
+        let binding = self.binding(id);
+        if is_global && binding.kind == BindingKind::Var {
+            if globals::is_read_only(&binding.name) {
+                return self.emit(Op::Pop);
+            } else if globals::holds_text(&binding.name) {
+                self.emit(Op::ToString);
+            }
+        }
         self.access(id, usage, Op::SetCell, Op::SetCapture);
     }
 

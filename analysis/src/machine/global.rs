@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 
-use super::{Abort, Attributes, Code, Completion, Key, Kind, ObjId, Property, Sharing, Slot, Value, Vm};
+use super::{Abort, Attributes, Code, Completion, Key, Kind, ObjId, Property, Sharing, Slot, Types, Value, Vm};
+use crate::Host;
 use crate::builtins::id;
 use crate::bytecode::{BindingKind, ErrorKind, Usage};
 use crate::host::globals;
@@ -72,6 +73,20 @@ impl Vm<'_> {
         match self.holder_of_global(key) {
             None if strict && !self.may_be_global(key) => Err(self.not_defined(key)),
             holder => self.assign(holder.unwrap_or(id::GLOBAL).into(), key, value, strict),
+        }
+    }
+
+    /// What a property of the global object holds once it is assigned a value, unless it refuses.
+    pub(super) fn as_window_keeps(&mut self, key: Key, value: Value) -> Completion<Option<Value>> {
+        let (Key::Name(name), Host::Browser) = (key, self.host) else { return Ok(Some(value)) };
+        let name = self.text(name);
+        // A function may be going back where its declaration put it.
+        if !globals::holds_text(&name) || self.is_callable(value) {
+            return Ok((!globals::is_read_only(&name)).then_some(value));
+        }
+        match self.to_text(value) {
+            Err(Abort::Unknown) => Ok(Some(self.unknown(Types::STRING))),
+            text => Ok(Some(self.string(&text?))),
         }
     }
 

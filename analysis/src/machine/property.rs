@@ -103,7 +103,7 @@ impl Vm<'_> {
             if let Some(property) = self.stored_property(holder, key)? {
                 return self.read_slot(holder, key, property.slot, receiver);
             }
-            if flags.contains(Flags::PARTIAL) {
+            if flags.contains(Flags::PARTIAL) && self.may_omit(holder, start, key) {
                 partial = partial.or(Some(holder));
             }
         }
@@ -196,6 +196,8 @@ impl Vm<'_> {
         if self.object(receiver).is_vague() {
             return self.set_on_vague(receiver, key, value).map(|()| true);
         }
+        let kept = if receiver == id::GLOBAL { self.as_window_keeps(key, value)? } else { Some(value) };
+        let Some(value) = kept else { return Ok(false) };
         if receiver == id::GLOBAL && !self.set_window_handler(key, value)? && self.surroundings.shares_globals {
             // Other scripts can find it, though not before this one's turn is over.
             self.state.event_loop.published.extend(value.as_object());

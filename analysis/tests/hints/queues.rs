@@ -162,3 +162,67 @@ for (const id of [1, 2, 3, 4]) {
 "#,
     );
 }
+
+#[test]
+fn a_timer_has_none_of_the_programs_members() {
+    check(
+        r#"
+const user = { name: "Ada", greet() { console.log(this.name); } }; //~ #1 timer 10ms → undefined
+setTimeout(user.greet, 10);
+setTimeout(function () { console.log(this._repeat); }, 50);        //~ #2 timer 50ms
+"#,
+    );
+}
+
+#[test]
+fn node_says_that_a_timer_was_given_a_result_for_a_callback() {
+    check(
+        r#"
+try {
+  setTimeout(undefined, 10);
+} catch (error) {
+  console.log(error.message.endsWith("Received undefined")); //~ #1 sync → true
+}
+"#,
+    );
+}
+
+#[test]
+fn a_random_delay_races_only_within_its_bounds() {
+    check(
+        r#"
+setTimeout(() => console.log("job"), 100 + Math.floor(Math.random() * 100)); //~ #2~3 timer
+setTimeout(() => console.log("late"), 300);                                  //~ #4 timer 300ms
+setTimeout(() => console.log("within"), 150);                                //~ #2~3 timer 150ms
+setTimeout(() => console.log("early"), 50);                                  //~ #1 timer 50ms
+"#,
+    );
+}
+
+#[test]
+fn a_length_of_time_can_be_rounded_and_limited() {
+    check(
+        r#"
+const start = Date.now();
+setTimeout(() => {
+  console.log(Math.round((Date.now() - start) / 1000));                          //~ #1 timer 2000ms → 2
+  console.log(Math.floor((Date.now() - start) / 1000));                          //~ #2 timer 2000ms
+  setTimeout(() => console.log("rest"), Math.max(0, start + 2500 - Date.now())); //~ #3 timer 500ms
+}, 2000);
+setTimeout(() => console.log("end"), 3000);                                      //~ #4 timer 3000ms
+"#,
+    );
+}
+
+#[test]
+fn the_clock_does_not_go_back_or_move_for_a_loop_that_never_reads_it() {
+    check(
+        r#"
+const calls = [Date.now()];
+const now = Date.now();
+if (now < calls[0]) console.log("back"); //~ never
+while (calls.length > 0 && now - calls[0] > 1000) calls.shift();
+console.log(calls.length);               //~ #1 sync → 1
+"#,
+    );
+}

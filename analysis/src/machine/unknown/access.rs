@@ -2,6 +2,7 @@
 
 use super::{Access, Origin, Types, Unknown};
 use crate::builtins::{self, id};
+use crate::host::globals;
 use crate::machine::{
     Attributes, Cell, Completion, Flags, Key, Kind, ObjId, Property, Slot, StrId, UnknownId, Value, Vm, name,
 };
@@ -115,6 +116,13 @@ impl Vm<'_> {
             self.put(object, key, unknown);
         }
         self.write_volatile(object.into(), key, value)
+    }
+
+    /// Whether `start` may really have a property that the partial model `holder`, in its chain, lacks.
+    pub(in crate::machine) fn may_omit(&mut self, holder: ObjId, start: ObjId, key: Key) -> bool {
+        let omitted = self.object(holder).properties.get(Key::Symbol(id::OMITTED)).and_then(|it| it.slot.data());
+        let (Some(Value::String(omitted)), Key::Name(name)) = (omitted, key) else { return true };
+        start.index() < self.state.inherited || globals::lists(&self.text(omitted), &self.text(name))
     }
 
     /// The value of a property that no object in the chain has.

@@ -6,6 +6,10 @@ use crate::machine::operator::on_numbers;
 use crate::machine::{Completion, Value, Vm};
 
 const TOLERANCE_MS: f64 = 5.0;
+/// A value that is rounded for show must also survive a slow first print.
+const ROUNDING_TOLERANCE_MS: f64 = 20.0;
+/// How many calls down from a loop a reading is still taken to be that loop's.
+const POLLING_DEPTH: usize = 16;
 /// `Date.now()` lies within this much of `ABOUT_NOW` from 2020 to 2070.
 const DATE_TOLERANCE_MS: f64 = 0.8e12;
 const ABOUT_NOW: f64 = 2.38e12;
@@ -29,6 +33,10 @@ pub struct Reading {
     /// How it would change if its latest reading had been taken a millisecond later.
     slope: f64,
     latest: u32,
+    /// How many readings it is made of, if they were all taken at one nominal time; and that time.
+    instant: Option<(u8, i64)>,
+    /// Its latest reading was taken inside a loop, which may be waiting for the clock.
+    is_polled: bool,
     /// The number of waits of unknown length before it, or `None` if its readings lie on both sides of one.
     pub stretch: Option<u32>,
 }
@@ -42,15 +50,24 @@ impl Reading {
     fn plus(self, other: Self) -> Option<Self> {
         let latest = self.latest.max(other.latest);
         let slope = [self, other].iter().filter(|part| part.latest == latest).map(|part| part.slope).sum();
+        let instant = self.instant.zip(other.instant).filter(|(a, b)| a.1 == b.1);
         (self.kind == other.kind).then_some(Self {
             nominal: self.nominal + other.nominal,
             starts: self.starts + other.starts,
             scale: self.scale.max(other.scale),
             stretch: self.stretch.filter(|_| self.stretch == other.stretch),
+            instant: instant.map(|(a, b)| (a.0.saturating_add(b.0), a.1)),
+            is_polled: if self.latest == latest { self.is_polled } else { other.is_polled },
             slope,
             latest,
             ..self
         })
+    }
+
+    /// Compares the time between two readings of one moment with zero: the clock does not go back.
+    fn compare_elapsed(self, op: BinaryOp) -> Option<Value> {
+        let is_elapsed = self.starts == 0.0 && self.nominal == 0.0 && matches!(self.instant, Some((2, _)));
+        on_numbers(op, 0.0, 0.0).filter(|&at_once| is_elapsed && on_numbers(op, self.slope, 0.0) == Some(at_once))
     }
 
     /// Its likely value, and how far off that can be.
@@ -69,10 +86,28 @@ impl Vm<'_> {
         if self.state.frames.iter().flat_map(|frame| frame.active_loops()).any(|state| !state.spins) {
             self.state.event_loop.pass_unknown_time();
         }
+        let is_polled = self
+            .state
+            .frames
+            .iter()
+            .rev()
+            .take(POLLING_DEPTH)
+            .any(|frame| frame.code.function().loops.iter().any(|each| each.ops.contains(&frame.current())));
         let clock = &mut self.state.event_loop.clock;
+        let instant = Some((1, clock.now));
         clock.readings += 1;
         let (nominal, latest, stretch) = (clock.milliseconds(), clock.readings, Some(clock.stretch));
-        self.new_reading(Reading { kind, nominal, starts: 1.0, scale: 1.0, slope: 1.0, latest, stretch })
+        self.new_reading(Reading {
+            kind,
+            nominal,
+            starts: 1.0,
+            scale: 1.0,
+            slope: 1.0,
+            latest,
+            instant,
+            is_polled,
+            stretch,
+        })
     }
 
     fn new_reading(&mut self, reading: Reading) -> Value {
@@ -122,8 +157,16 @@ impl Vm<'_> {
         let (estimate, tolerance) = difference.estimate();
         let wait = -estimate / difference.slope;
         let is_fresh = difference.latest == self.state.event_loop.clock.readings && difference.starts == 0.0;
+        // Code that asks whether a library was slow is not told that it never is.
+        let may_be_late = difference.starts == 0.0 && wait > 0.0 && self.state.event_loop.used_unseen_code;
+        let answer = if estimate.abs() >= tolerance {
+            on_numbers(op, estimate, 0.0).filter(|_| !may_be_late)
+        } else {
+            difference.compare_elapsed(op)
+        };
+        let may_wait = is_fresh && (difference.is_polled || answer.is_none());
         if let Some(index) =
-            self.waiting_loop().filter(|_| is_fresh && tolerance.is_finite() && (0.0..1e12).contains(&wait))
+            self.waiting_loop().filter(|_| may_wait && tolerance.is_finite() && (0.0..1e12).contains(&wait))
         {
             // A busy-wait: either it turns again, or the clock has reached the moment that ends it.
             self.consult_unknown(true);
@@ -134,9 +177,26 @@ impl Vm<'_> {
             }
             return Ok(on_numbers(op, if over { difference.slope } else { -difference.slope }, 0.0));
         }
-        // Code that asks whether a library was slow is not told that it never is.
-        let may_be_late = difference.starts == 0.0 && wait > 0.0 && self.state.event_loop.used_unseen_code;
-        Ok((estimate.abs() >= tolerance && !may_be_late).then(|| on_numbers(op, estimate, 0.0)).flatten())
+        Ok(answer)
+    }
+
+    /// The least and the most that a length of time can be, where no unseen code can have added to it.
+    pub fn bounds_of_duration(&self, value: Value) -> Option<(f64, f64)> {
+        let event_loop = &self.state.event_loop;
+        let reading = self.reading_of(value).filter(|reading| reading.starts == 0.0 && reading.stretch.is_some())?;
+        let doubt = (ROUNDING_TOLERANCE_MS + event_loop.clock.drift_milliseconds()) * reading.scale;
+        (!event_loop.used_unseen_code).then_some((reading.nominal - doubt, reading.nominal + doubt))
+    }
+
+    /// Applies a function that rounds to a length of time, if its uncertainty makes no difference.
+    pub fn round_duration(&mut self, value: Value, round: fn(f64) -> f64) -> Option<Value> {
+        let (reading, (least, most)) = self.reading_of(value).zip(self.bounds_of_duration(value))?;
+        let (least, most) = (round(least), round(most));
+        if least.to_bits() == most.to_bits() {
+            return Some(least.into());
+        }
+        // Zero and minus zero compare alike, but print differently.
+        (least == most).then(|| self.new_reading(reading.scaled(0.0)))
     }
 
     /// The innermost synchronous loop that the running comparison can end.

@@ -9,6 +9,7 @@ mod handover;
 mod implicit;
 mod invoke;
 mod long_loop;
+mod random;
 mod reach;
 mod recursion;
 mod repeat;
@@ -90,6 +91,8 @@ pub enum Origin {
     Doubt(ObjId),
     /// An index into the clock readings.
     Clock(u32),
+    /// A random number, with the bits of its bounds.
+    Between(u64, u64),
     /// The number that names a timer.
     Handle(ObjId),
 }
@@ -123,7 +126,7 @@ impl Unknowns {
 
     fn add(&mut self, unknown: Unknown) -> UnknownId {
         let id = UnknownId(self.count());
-        if !matches!(unknown.origin, Origin::Fresh | Origin::Clock(_)) {
+        if !matches!(unknown.origin, Origin::Fresh | Origin::Clock(_) | Origin::Between(..)) {
             match self.by_origin.entry(unknown.origin) {
                 // Object ids mean different things in different runs, so the rest must match too.
                 Entry::Occupied(known) if self.all[known.get().0 as usize].describes(&unknown) => return *known.get(),
@@ -166,7 +169,9 @@ impl Vm<'_> {
     pub fn described(&mut self, unknown: Unknown) -> Value {
         self.budget.bytes -= size_of::<Unknown>() as i64;
         Value::Unknown(match unknown.origin {
-            Origin::Fresh | Origin::Clock(_) => UnknownId(self.segment.draw(|| self.unknowns.add(unknown).0)),
+            Origin::Fresh | Origin::Clock(_) | Origin::Between(..) => {
+                UnknownId(self.segment.draw(|| self.unknowns.add(unknown).0))
+            }
             _ => self.unknowns.add(unknown),
         })
     }

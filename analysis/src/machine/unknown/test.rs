@@ -144,7 +144,7 @@ impl Vm<'_> {
     }
 
     pub(in crate::machine) fn binary_on_unknown(&mut self, op: BinaryOp, a: Value, b: Value) -> Completion {
-        if let Some(result) = self.binary_on_clock(op, a, b)? {
+        if let Some(result) = self.binary_on_clock(op, a, b)?.or_else(|| self.binary_on_random(op, a, b)) {
             return Ok(result);
         }
         let (left, right) = (self.types_of(a) & Types::ANY, self.types_of(b) & Types::ANY);
