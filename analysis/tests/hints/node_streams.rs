@@ -80,3 +80,20 @@ console.log("shared"); //~ #?
 "#,
     );
 }
+
+#[test]
+fn a_stream_has_none_of_its_subclasss_members_until_they_are_set() {
+    check(
+        r#"
+class Counter extends require("stream").Readable {
+  _read() {
+    this.count = (this.count ?? 0) + 1;
+    this.push(this.count > 2 ? null : Buffer.from(`${this.count}`, "ascii"));
+  }
+}
+new Counter().toArray().then((chunks) => {
+  console.log(Buffer.concat(chunks), Buffer.isBuffer(chunks[0])); //~ #1 microtask → <Buffer 31 32> true
+});
+"#,
+    );
+}

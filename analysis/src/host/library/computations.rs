@@ -4,7 +4,7 @@ use super::{Modelled, Use};
 use crate::Host;
 use crate::builtins::id;
 use crate::host::node::is_import_meta;
-use crate::machine::{Origin, Types, Unknown, Value, Vm};
+use crate::machine::{Key, Origin, Types, Unknown, Value, Vm};
 
 pub fn compute(vm: &mut Vm, used: &Use, types: Types, takes_time: bool) -> Modelled {
     if used.call.args.iter().any(|&arg| vm.is_callable(arg)) {
@@ -24,12 +24,11 @@ pub fn own_path(vm: &mut Vm, used: &Use) -> Modelled {
     Ok(is_own.then(|| vm.unseen_value("__filename", Types::STRING | Types::TRUTHY)))
 }
 
-/// `Buffer.from("text")` is a chunk that streams can follow.
-pub fn buffer_of_text(vm: &mut Vm, used: &Use) -> Modelled {
-    let [text @ Value::String(_)] = used.call.args[..] else { return Ok(None) };
-    if vm.host == Host::Browser || used.call.new_target.is_some() {
-        return Ok(None);
-    }
-    let (chunks, from) = (vm.get_named(id::INTRINSICS.into(), "$chunks")?, vm.key("from"));
-    vm.invoke(chunks, from, &[text]).map(Some)
+/// `Buffer.from("text")` is a chunk that streams can follow, and that the other functions of `Buffer` know.
+pub fn on_buffers(vm: &mut Vm, used: &Use) -> Modelled {
+    let is_modelled = vm.host != Host::Browser && used.call.new_target.is_none();
+    let has_known_subject = used.call.args.first().is_some_and(|subject| !subject.is_unknown());
+    let Some(name) = used.callee.member.filter(|_| is_modelled && has_known_subject) else { return Ok(None) };
+    let functions = vm.get_named(id::INTRINSICS.into(), "$Buffer")?;
+    Ok(Some(vm.invoke(functions, Key::Name(name), &used.call.args)?).filter(|&result| result != Value::Undefined))
 }

@@ -146,7 +146,7 @@ pub static ROWS: &[Row] = &[
     row("path path/posix path/win32", "join resolve normalize dirname", Model::Computes(STRING)),
     row("path path/posix path/win32 os url querystring", "*", Model::Computes(Types::ANY)),
     row("process", "cwd memoryUsage cpuUsage write slice setEncoding setRawMode", Model::Computes(Types::ANY)),
-    row("Buffer buffer", "from", Model::Custom(computations::buffer_of_text)),
+    row("Buffer buffer", "from concat isBuffer byteLength", Model::Custom(computations::on_buffers)),
     row("Buffer buffer", "from alloc concat isBuffer byteLength toString includes", Model::Computes(Types::ANY)),
     row("crypto", "createHash createHmac update digest randomBytes randomUUID toString", Model::Computes(Types::ANY)),
     row("fs", "writeFileSync appendFileSync readdirSync mkdirSync unlinkSync rmSync", Model::Computes(Types::ANY)),

@@ -16,8 +16,10 @@ function isSure(name, [path, option]) {
   return name === "open" || name === "access" ? option === undefined || option === "r" : true;
 }
 
+const lacksResult = (name) => ["access", "close", "fsync"].includes(name) || WITHOUT_RESULT.includes(name);
+
 function resultOf(name, [, option]) {
-  if (name === "access" || WITHOUT_RESULT.includes(name)) return undefined;
+  if (lacksResult(name)) return undefined;
   if (name === "readFile" && !$isUnknown(option) && typeof option === "string") return $unknown("string");
   return $unknown(name.endsWith("stat") || (name === "readFile" && option === undefined) ? "object" : "data");
 }
@@ -47,9 +49,13 @@ function withCallback(name) {
     const lacksCallback = !hasCallback && name !== "close";
     if (lacksCallback || isInvalid(name, args)) throw $nodeError(TypeError, "ERR_INVALID_ARG_TYPE");
     const callback = hasCallback ? $scheduled(args.pop()) : () => {};
-    if (isSure(name, args)) $task("io", () => callback(null, resultOf(name, args)));
-    else if (WRITES.includes(name)) $task("io", () => callback($unknown("data")));
-    else $task("io", () => callback($unknown("data"), $unknown("data"), $unknown("data")));
+    const sure = isSure(name, args);
+    $task("io", () => {
+      const error = sure ? null : $unknown("data");
+      if (lacksResult(name)) callback(error);
+      else if (name === "read" || name === "write") callback(error, $unknown("data"), $unknown("data"));
+      else callback(error, sure ? resultOf(name, args) : $unknown("data"));
+    });
   };
 }
 

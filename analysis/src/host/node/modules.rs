@@ -88,7 +88,7 @@ pub static TABLES: &[Table] = &[
                 Member::Scripts(&LISTENERS, "$giveListeners $listenersOf"),
                 Member::Scripts(&PROCESS_EVENTS, "$watchProcess $warnOfDelay"),
                 Member::Scripts(&TIMERS, "$timerPromises"),
-                Member::Scripts(&CHUNKS, "$chunks"),
+                Member::Scripts(&CHUNKS, "$chunks $Buffer"),
                 Member::Scripts(&ITERATION, "$iterateStream $streamFrom $streamOwnFile"),
                 Member::Scripts(&LIFE, "$streams"),
                 Member::Scripts(&PIPELINE, "$pipelines"),

@@ -9,11 +9,14 @@ function promisify(original) {
   if (original === setTimeout) return $timerPromises.setTimeout;
   if (original === setImmediate) return $timerPromises.setImmediate;
   if (original[custom] !== undefined) return original[custom];
-  return function (...args) {
+  function promisified(...args) {
     return new Promise((resolve, reject) => {
       $call(original, this, ...args, (error, value) => (error ? reject(error) : resolve(value)));
     });
-  };
+  }
+  Object.defineProperty(promisified, custom, { value: promisified, configurable: true });
+  for (const key of ["name", "length"]) Object.defineProperty(promisified, key, { value: original[key] });
+  return $isVague(original) ? $partial(promisified, "util") : Object.assign(promisified, original);
 }
 
 promisify.custom = custom;
@@ -37,7 +40,10 @@ function inherits(child, parent) {
   Object.setPrototypeOf(child.prototype, parent.prototype);
 }
 
-const inspect = (value, options, ...legacy) => (legacy.length === 0 ? $inspect(value, options) : $unknown("string"));
+function inspect(value, options, depth, colors = false) {
+  return $inspect(value, $identical(depth, undefined) ? options : { showHidden: options, depth, colors });
+}
+
 inspect.custom = Symbol.for("nodejs.util.inspect.custom");
 
 const format = (...args) => $format(...args);

@@ -114,7 +114,7 @@ function $streamOwnFile(size, encoding) {
     if (callback !== undefined) $pipelines.finished([stream, callback]);
     stream.destroy();
   });
-  return stream;
+  return $partial(stream, "stream", "path fd flags mode start end pos bytesRead pending autoClose open");
 }
 
 return { $iterateStream, $streamFrom, $streamOwnFile };

@@ -6,6 +6,11 @@
 const UNMODELLED_OPTIONS = ["writev", "signal", "defaultEncoding", "captureRejections"];
 const SWITCHES = ["autoDestroy", "emitClose", "allowHalfOpen", "readable", "writable"];
 const CALLBACKS = ["read", "write", "writev", "final", "destroy", "construct", "transform", "flush"];
+const OMITTED =
+  "_events _eventsCount _maxListeners _readableState _writableState _undestroy allowHalfOpen setDefaultEncoding" +
+  " cork uncork writableBuffer writableCorked writableAborted writableNeedDrain writableObjectMode pipe unshift" +
+  " wrap iterator compose readableDidRead readableAborted readableBuffer readableEncoding" +
+  " drop filter flatMap map take every forEach reduce some find";
 
 function Stream(options) {
   $call($EventEmitter, this, options);
@@ -35,7 +40,7 @@ function newLife(stream) {
 function begin(stream, given, sides) {
   const options = given ?? {};
   $call(Stream, stream);
-  if (!$isVague(stream)) $partial(stream, "stream");
+  if (!$isVague(stream)) $partial(stream, "stream", OMITTED);
   const life = newLife(stream);
   for (const name of $isUnknown(options) ? [] : CALLBACKS) {
     if (typeof options[name] === "function") stream[`_${name}`] = $scheduled(options[name]);
@@ -158,7 +163,7 @@ publish(
   { destroy },
   { destroyed: (life) => life.destroyed, closed: (life) => life.closed, errored: (life) => life.errored },
 );
-Object.assign($partial(Stream.prototype, "stream"), {
+Object.assign($partial(Stream.prototype, "stream", OMITTED), {
   _destroy: (error, done) => done(error),
   _construct: undefined,
   _final: undefined,

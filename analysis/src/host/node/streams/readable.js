@@ -274,6 +274,12 @@ Readable.prototype._read = () => {
 Readable.prototype[Symbol.asyncIterator] = function () {
   return isInSight(this) ? $iterateStream($streams.lifeOf(this)) : $unknown("object");
 };
+Readable.prototype.toArray = async function (options) {
+  if (options !== undefined || !isInSight(this)) return $unknownOf("stream").toArray(this, options);
+  const items = [];
+  for await (const item of this) $append(items, item);
+  return items;
+};
 Readable.from = (iterable, options) => $streamFrom(iterable, options);
 
 return { $readable: { Readable, addSide, listenerAdded, listenerRemoved, isReadable, read } };
