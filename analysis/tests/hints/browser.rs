@@ -363,3 +363,50 @@ port2.postMessage(2);
 "#,
     );
 }
+
+#[test]
+fn the_window_converts_or_ignores_some_variables() {
+    check(
+        r#"
+var name = 5, status = false, top = 1;
+console.log(name + 1, !!status); //~ #1 sync → 51 true
+window.name = [1, 2];
+console.log(name.length);        //~ #2 sync → 3
+window.top = 1;
+console.log(top === 1);          //~ #3 sync
+document.title = 7;
+console.log(document.title + 1); //~ #4 sync → 71
+"#,
+    );
+}
+
+#[test]
+fn the_older_ways_to_make_and_stop_an_event_work() {
+    check(
+        r#"
+const [outer, inner] = [document.createElement("div"), document.createElement("p")];
+outer.append(inner);
+outer.addEventListener("click", () => console.log("outer"));
+function stop() {
+  window.event.cancelBubble = true;
+  window.event.returnValue = false;
+}
+inner.setAttribute("onclick", "stop()");
+const made = document.createEvent("Event");
+made.initEvent("click", true, true);
+console.log(inner.dispatchEvent(made), made.detail, inner.name); //~ #1 sync → false undefined undefined
+"#,
+    );
+}
+
+#[test]
+fn a_dispatched_mouse_click_works_a_control() {
+    check(
+        r#"
+const box = document.createElement("input");
+box.type = "checkbox";
+box.dispatchEvent(new MouseEvent("click"));
+console.log(box.checked); //~ #1 sync → true
+"#,
+    );
+}

@@ -23,13 +23,14 @@ static SERVICES: Prelude = Prelude::new(include_str!("services.js"));
 const GLOBALS: &[Member] = &[
     Member::Object("window", id::GLOBAL),
     Member::Object("self", id::GLOBAL),
-    Member::Scripts(&WINDOW, "addEventListener removeEventListener dispatchEvent reportError"),
+    Member::Scripts(&WINDOW, "addEventListener removeEventListener dispatchEvent reportError event"),
     Member::Scripts(&MESSAGES, "postMessage MessageChannel"),
     Member::Scripts(&FRAMES, "requestAnimationFrame cancelAnimationFrame requestIdleCallback cancelIdleCallback"),
     Member::Scripts(&SCHEDULER, "scheduler"),
     Member::Scripts(&REQUEST, "XMLHttpRequest"),
     Member::Scripts(&SERVICES, "alert confirm prompt getComputedStyle localStorage sessionStorage"),
-    Member::Scripts(&SERVICES, "ResizeObserver IntersectionObserver MouseEvent KeyboardEvent PointerEvent"),
+    Member::Scripts(&SERVICES, "ResizeObserver IntersectionObserver"),
+    Member::Scripts(&SERVICES, "MouseEvent KeyboardEvent PointerEvent FocusEvent InputEvent"),
     Member::Scripts(&dom::NODES, "document"),
     Member::Scripts(&dom::OBSERVERS, "MutationObserver"),
 ];

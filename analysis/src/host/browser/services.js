@@ -31,13 +31,15 @@ const layoutObserver = (name) =>
     }
   };
 
-const inputEvent = () =>
-  class extends $events.Event {
+const MODIFIERS = { ctrlKey: false, shiftKey: false, altKey: false, metaKey: false };
+const MOUSE = { ...MODIFIERS, button: 0, clientX: 0, clientY: 0 };
+
+const inputEvent = (defaults) =>
+  class extends $events.HostEvent {
     constructor(type, options) {
       super(type, options);
-      for (const field of ["key", "code", "button", "clientX", "clientY"]) {
-        if (!$identical(options?.[field], undefined)) this[field] = options[field];
-      }
+      for (const field in defaults) this[field] = options?.[field] ?? defaults[field];
+      $events.eventState(this).isFromMouse = defaults === MOUSE;
     }
   };
 
@@ -60,7 +62,9 @@ return {
   sessionStorage: storage(),
   ResizeObserver: layoutObserver("ResizeObserver"),
   IntersectionObserver: layoutObserver("IntersectionObserver"),
-  MouseEvent: inputEvent(),
-  KeyboardEvent: inputEvent(),
-  PointerEvent: inputEvent(),
+  MouseEvent: inputEvent(MOUSE),
+  PointerEvent: inputEvent(MOUSE),
+  KeyboardEvent: inputEvent({ ...MODIFIERS, key: "", code: "" }),
+  FocusEvent: inputEvent({ relatedTarget: null }),
+  InputEvent: inputEvent({ data: null }),
 };

@@ -8,7 +8,7 @@ const TROUBLE = { __proto__: null, error: true, unhandledrejection: true, reject
 const LIFECYCLE = { __proto__: null, DOMContentLoaded: true, load: true, readystatechange: true, pageshow: true };
 
 // `stage` is undefined until the program asks, so that a page that never does has no lifecycle tasks to race with.
-const page = { stage: undefined, document: undefined, reporting: false };
+const page = { stage: undefined, document: undefined, reporting: false, event: undefined };
 
 function listening(target, listener) {
   const { type, callback } = listener;
@@ -121,6 +121,10 @@ return {
   addEventListener,
   removeEventListener,
   dispatchEvent,
+  // Unseen code calls listeners too, so outside a modelled dispatch there may still be one.
+  get event() {
+    return page.event && !$isInherited(page.event) ? page.event : $unknown("data");
+  },
   reportError: (error) => void reportException(error),
   $window: {
     state,
@@ -128,6 +132,11 @@ return {
     readyState,
     adopt(document) {
       page.document = document;
+    },
+    swapEvent(event) {
+      const outer = page.event;
+      page.event = event;
+      return outer;
     },
     setHandler: (type, callback) => setHandler(state, type, callback),
   },

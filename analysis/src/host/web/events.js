@@ -51,6 +51,10 @@ class Event {
     return this.#state.target;
   }
 
+  get srcElement() {
+    return this.#state.target;
+  }
+
   get currentTarget() {
     return this.#state.currentTarget;
   }
@@ -63,12 +67,26 @@ class Event {
     return this.#state.prevented;
   }
 
+  get returnValue() {
+    return !this.#state.prevented;
+  }
+
+  // Node's is read-only.
+  set returnValue(proceeds) {
+    if (!proceeds && $inBrowser()) this.preventDefault();
+  }
+
   set cancelBubble(stops) {
     if (stops) this.stopPropagation();
   }
 
   get cancelBubble() {
     return this.#state.stopped;
+  }
+
+  initEvent(type, bubbles, cancelable) {
+    if (this.#state.phase !== NONE) return;
+    Object.assign(this.#state, { type: `${type}`, bubbles: !!bubbles, cancelable: !!cancelable, prevented: false });
   }
 
   preventDefault() {
@@ -87,16 +105,25 @@ Event.NONE = NONE;
 Event.CAPTURING_PHASE = CAPTURING;
 Event.AT_TARGET = AT_TARGET;
 Event.BUBBLING_PHASE = BUBBLING;
-$partial(Event.prototype, "Event");
+$partial(Event.prototype, "Event", "composed composedPath timeStamp NONE CAPTURING_PHASE AT_TARGET BUBBLING_PHASE");
+
+// An event of some kind that has fields of its own.
+class HostEvent extends Event {}
+$partial(HostEvent.prototype, "Event");
 
 class CustomEvent extends Event {
   constructor(type, options) {
     super(type, options);
     this.detail = options?.detail ?? null;
   }
+
+  initCustomEvent(type, bubbles, cancelable, detail = null) {
+    this.initEvent(type, bubbles, cancelable);
+    this.detail = detail;
+  }
 }
 
-// `owner` may have `listening(state, listener)`, `ancestors(state, type)` and `escaped(state)`.
+// `owner` may have `listening(state, listener)`, `ancestors(state, type)`, `click(state, event)` and `escaped(state)`.
 const newTargetState = (target, owner) => ({ target, owner, listeners: [], escaped: false });
 
 const captures = (options) => (typeof options === "object" ? !!options?.capture : !!options);
@@ -147,10 +174,15 @@ function unlisten(state, type, callback, options) {
 const handlerOf = (state, type) => find(state, (listener) => listener.isHandler && listener.type === type);
 
 // An `on…` property keeps its place among the listeners when it is assigned again.
-function setHandler(state, type, callback) {
+function placeOfHandler(state, type) {
   let listener = handlerOf(state, type);
-  if (!$isUnknown(callback) && typeof callback !== "function") return listener && remove(state, listener);
   if (!listener) $append(state.listeners, (listener = { type, capture: false, isHandler: true, removed: false }));
+  return listener;
+}
+
+function setHandler(state, type, callback) {
+  const listener = placeOfHandler(state, type);
+  if (!$isUnknown(callback) && typeof callback !== "function") return remove(state, listener);
   listener.callback = callback;
   announce(state, listener);
 }
@@ -178,6 +210,7 @@ function report(error) {
 
 function callListener({ callback, isHandler }, target, event) {
   const status = eventState(event);
+  const outerEvent = $inBrowser() && $window.swapEvent(event);
   try {
     if (!$isUnknown(callback) && typeof callback !== "function") return void callback.handleEvent(event);
     const args = (isHandler && status.handlerArguments) || [event];
@@ -187,6 +220,8 @@ function callListener({ callback, isHandler }, target, event) {
     if (isHandler && $identical(result, false) && status.cancelable === true) status.prevented = true;
   } catch (error) {
     report(error);
+  } finally {
+    if ($inBrowser()) $window.swapEvent(outerEvent);
   }
 }
 
@@ -265,7 +300,8 @@ function dispatchFromScript(state, event) {
   }
   if (status.phase !== NONE) throw $inBrowser() ? $domException("InvalidStateError") : $unknown("object");
   status.trusted = false;
-  atOnce(dispatch(state, event));
+  if (status.isFromMouse && status.type === "click" && state.owner?.click) state.owner.click(state, event);
+  else atOnce(dispatch(state, event));
   return !status.prevented;
 }
 
@@ -302,7 +338,7 @@ class EventTarget {
 }
 
 function hostEvent(type, options, fields) {
-  const event = new Event(type, options);
+  const event = new HostEvent(type, options);
   eventState(event).trusted = true;
   for (const key in fields) event[key] = fields[key];
   return event;
@@ -313,8 +349,10 @@ return {
   CustomEvent,
   EventTarget,
   $events: {
+    CustomEvent,
     Event,
     EventTarget,
+    HostEvent,
     atOnce,
     callListener,
     defineHandlers,
@@ -325,6 +363,7 @@ return {
     find,
     hostEvent,
     newTargetState,
+    placeOfHandler,
     report,
     setHandler,
     targetState,

@@ -1,13 +1,14 @@
 // What `click()`, `focus()` and the methods of a form dispatch, and the handlers that markup declares.
 
-const { Event, atOnce, dispatch, eventState, find } = $events;
+const { HostEvent, atOnce, dispatch, eventState, find, placeOfHandler, setHandler } = $events;
 const { page, ancestorsOf, dataOf, isInPage, lose } = $tree;
 
-function fire(node, type, bubbles, cancelable) {
-  const event = new Event(type, { bubbles, cancelable });
+function send(node, event) {
   atOnce(dispatch(node.events, event));
   return !eventState(event).prevented;
 }
+
+const fire = (node, type, bubbles, cancelable) => send(node, new HostEvent(type, { bubbles, cancelable }));
 
 const hears = (node, ...types) =>
   [node, ...ancestorsOf(node)].some((each) => find(each.events, (listener) => types.includes(listener.type)));
@@ -25,17 +26,21 @@ const isDisabled = (node) =>
 function click(node) {
   if (node.clicking || isDisabled(node)) return;
   node.clicking = true;
-  const type = hasTag(node, "input") ? attribute(node, "type") : undefined;
-  if (type === "checkbox" || type === "radio") toggle(node, type === "radio");
-  else if (fire(node, "click", true, true)) activate([node, ...ancestorsOf(node)]);
+  sendClick(node, new HostEvent("click", { bubbles: true, cancelable: true }));
   node.clicking = false;
 }
 
+function sendClick(node, event) {
+  const type = hasTag(node, "input") ? attribute(node, "type") : undefined;
+  if (type === "checkbox" || type === "radio") toggle(node, event, type === "radio");
+  else if (send(node, event)) activate([node, ...ancestorsOf(node)], event.bubbles);
+}
+
 // Listeners see the new state, which is undone if they cancel the click.
-function toggle(node, isRadio) {
+function toggle(node, event, isRadio) {
   const was = node.self.checked;
   node.self.checked = isRadio || !was;
-  if (!fire(node, "click", true, true)) {
+  if (!send(node, event)) {
     node.self.checked = was;
   } else if (isInPage(node) && hears(node, "input", "change") && (!isRadio || !was)) {
     fire(node, "input", true, false);
@@ -44,9 +49,9 @@ function toggle(node, isRadio) {
 }
 
 // The innermost element that does something with a click does it.
-function activate(path) {
+function activate(path, bubbles) {
   const node = path.find((each) => hasTag(each, "a", "button", "input", "select", "textarea", "label"));
-  if (!node || isDisabled(node)) return;
+  if (!node || isDisabled(node) || (node !== path[0] && !bubbles)) return;
   if (hasTag(node, "label")) {
     const id = attribute(node, "for");
     return (id === undefined ? $query.first(node, "input") : $query.byId(id))?.click();
@@ -88,18 +93,14 @@ function focus(node) {
   if (hears(node, "blur", "focusout")) page.focused = node;
 }
 
-function addAttributeHandler(node, name, source) {
+// A null source removes the handler.
+function setAttributeHandler(node, name, source) {
+  const type = name.slice(2);
+  if ($identical(source, null)) return setHandler(node.events, type, null);
   function callback(event) {
     return $call($compileAttribute(source), this, event);
   }
-  $append(node.events.listeners, {
-    type: name.slice(2),
-    callback,
-    capture: false,
-    isHandler: true,
-    inMarkup: true,
-    removed: false,
-  });
+  Object.assign(placeOfHandler(node.events, type), { callback, inMarkup: true });
 }
 
-return { $activation: { addAttributeHandler, blur, click, focus, reset, submit } };
+return { $activation: { blur, click, focus, reset, sendClick, setAttributeHandler, submit } };

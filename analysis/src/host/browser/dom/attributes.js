@@ -27,6 +27,7 @@ function set(node, name, value) {
   )
     return;
   node.data[name] = value;
+  if (name.startsWith("on")) $activation.setAttributeHandler(node, name, value);
   if (name === "id") node.id = $isSteered() ? undefined : value;
   if (node.index !== undefined && (name === "id" || name === "class" || $mentions(`[${name}`))) page.edited = true;
   if (node.index !== undefined && name === "id") page.hasStrays = true;

@@ -143,14 +143,28 @@ class Element extends Node {
   scrollIntoView() {}
 }
 
+const CONTROLS = "button fieldset input select textarea";
+// Only these elements have the property. On others it is the program's own.
+const OWNERS = {
+  __proto__: null,
+  name: `${CONTROLS} a details embed form frame iframe img map meta object output param slot`,
+  disabled: `${CONTROLS} link optgroup option style`,
+};
+
+function lacks(element, property) {
+  const { tag } = nodeOf(element);
+  return property in OWNERS && !$isUnknown(tag) && !tag.includes("-") && !OWNERS[property].split(" ").includes(tag);
+}
+
 function reflect(property, name, read, write) {
   Object.defineProperty(Element.prototype, property, {
     configurable: true,
     get() {
-      return read(nodeOf(this), name);
+      return lacks(this, property) ? dataOf(nodeOf(this))[`#${property}`] : read(nodeOf(this), name);
     },
     set(value) {
-      $attributes.set(nodeOf(this), name, write(value));
+      if (lacks(this, property)) dataOf(nodeOf(this))[`#${property}`] = value;
+      else $attributes.set(nodeOf(this), name, write(value));
     },
   });
 }
@@ -165,7 +179,7 @@ for (const name of ["id", "title", "lang", "name", "alt", "placeholder"]) reflec
 for (const name of ["disabled", "hidden", "required", "open", "readOnly"]) reflect(name, lower(name), readFlag, asFlag);
 // The browser resolves or checks these, so what is read back is not what was written.
 const ADJUSTED = ["href", "src", "type", "width", "height", "dir", "role", "rel", "target", "min", "max"];
-for (const name of [...ADJUSTED, "tabIndex", "draggable", "contentEditable"])
+for (const name of [...ADJUSTED, "tabIndex", "draggable", "contentEditable", "maxLength", "minLength", "step"])
   reflect(name, lower(name), readUnknown, asText);
 for (const name of ["Label", "Hidden", "Expanded"]) reflect(`aria${name}`, `aria-${lower(name)}`, readUnknown, asText);
 for (const name of ["scrollTop", "scrollLeft", "selectedIndex", "currentTime"]) {

@@ -1,10 +1,12 @@
 // The DOM's interfaces. Whatever they lack is unknown, and a call of it gives the node to unseen code.
 
-const { EventTarget, defineHandlers, find, targetState } = $events;
+const { CustomEvent, Event, EventTarget, defineHandlers, find, targetState } = $events;
 const { ELEMENT, TEXT, COMMENT, DOCUMENT, FRAGMENT, SOMEWHERE, page } = $tree;
 const { ancestorsOf, childrenOf, create, createText, elementsOf, insert, isExact, isInPage } = $tree;
 const { lose, remove, unknownNode } = $tree;
 const { listOf, liveListOf } = $lists;
+
+const EVENT_KINDS = { __proto__: null, event: Event, events: Event, htmlevents: Event, customevent: CustomEvent };
 
 let nodeOf;
 
@@ -37,6 +39,7 @@ const OWNER = {
     node.children.length === 0 &&
     !page.hasStrays &&
     $markupChildren(node.index).length === 0,
+  click: ({ node }, event) => $activation.sendClick(node, event),
   escaped: ({ node }) => lose(node),
 };
 
@@ -263,7 +266,7 @@ defineHandlers(Node.prototype, [
   ...["keydown", "keyup", "keypress", "mousedown", "mouseup", "mousemove", "mouseover", "mouseout"],
   ...["mouseenter", "mouseleave", "pointerdown", "pointerup", "pointermove", "touchstart", "touchmove", "touchend"],
   ...["wheel", "dragstart", "dragover", "drop", "ended", "animationend", "transitionend", "readystatechange"],
-  ...["dragend", "copy", "paste", "reset", "toggle"],
+  ...["dragend", "copy", "paste", "reset", "toggle", "animationstart", "select", "invalid", "play", "pause", "close"],
 ]);
 
 class Text extends Node {
@@ -311,6 +314,21 @@ class Document extends Node {
   }
 
   set cookie(value) {}
+
+  get title() {
+    return $attributes.get(nodeOf(this), "#title", $unknown("string"));
+  }
+
+  set title(value) {
+    $tree.dataOf(nodeOf(this))["#title"] = $isUnknown(value)
+      ? $unknown("string")
+      : $attributes.tokens(`${value}`).join(" ");
+  }
+
+  createEvent(kind) {
+    const Kind = $isUnknown(kind) ? undefined : EVENT_KINDS[lower(kind)];
+    return Kind ? new Kind("") : $unknown("object");
+  }
 
   getElementById(id) {
     return $isUnknown(id) ? unknownNode() : $query.byId(`${id}`);

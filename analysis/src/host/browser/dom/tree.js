@@ -63,7 +63,7 @@ function createParsed([tag, , attributes]) {
   attributes["#changed"] = undefined;
   node.id = attributes.id ?? null;
   for (const name in attributes)
-    if (name[0] === "o" && name[1] === "n") $activation.addAttributeHandler(node, name, attributes[name]);
+    if (name[0] === "o" && name[1] === "n") $activation.setAttributeHandler(node, name, attributes[name]);
   return node;
 }
 
