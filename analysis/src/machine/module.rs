@@ -96,10 +96,8 @@ impl Vm<'_> {
             Goal::CommonJs => {
                 let (module, exports) = (self.new_object(), Value::Object(self.new_object()));
                 self.put(module, name::EXPORTS, exports);
-                let require = self.new_native(&REQUIRE, f64::from(unit).into());
-                for partial in [module, require] {
-                    self.object_mut(partial).flags |= Flags::PARTIAL;
-                }
+                self.object_mut(module).flags |= Flags::PARTIAL;
+                let require = self.new_require(unit);
                 let paths =
                     ["__filename", "__dirname"].map(|name| self.unseen_value(name, Types::STRING | Types::TRUTHY));
                 (module, exports, vec![exports, require.into(), module.into(), paths[0], paths[1]])
@@ -111,6 +109,12 @@ impl Vm<'_> {
         };
         self.state.modules.push((unit, module.into()));
         (module, self.top_level(unit), this, args)
+    }
+
+    pub fn new_require(&mut self, unit: u32) -> ObjId {
+        let require = self.new_native(&REQUIRE, f64::from(unit).into());
+        self.object_mut(require).flags |= Flags::PARTIAL;
+        require
     }
 
     pub fn start_script(&mut self, unit: u32) -> Completion<()> {

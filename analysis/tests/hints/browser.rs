@@ -410,3 +410,40 @@ console.log(box.checked); //~ #1 sync → true
 "#,
     );
 }
+
+#[test]
+fn a_click_on_an_unknown_node_may_reach_a_detached_listener() {
+    check(
+        r#"
+const list = document.createElement("div");
+list.innerHTML = "<button>Save</button>";
+list.addEventListener("click", () => console.log("click"));
+list.firstChild.click();
+console.log("end"); //~ #1~2 sync
+"#,
+    );
+}
+
+#[test]
+fn the_id_of_a_timer_differs_from_the_usual_placeholders() {
+    check(
+        r#"
+const id = window.setTimeout(() => console.log("fired")); //~ never
+if (id !== -1 && id > 0) clearTimeout(id);
+console.log(`${this}`);                                   //~ #1 sync → [object Window]
+"#,
+    );
+}
+
+#[test]
+fn a_stored_item_is_known_only_to_the_script_that_stored_it() {
+    check(
+        r#"
+window.localStorage.setItem("count", 1);
+console.log(localStorage.getItem("count") + 1);                  //~ #1 sync → 11
+setTimeout(() => console.log(localStorage.getItem("count")), 0); //~ #3 timer 0ms
+localStorage.removeItem("count");
+console.log(localStorage.getItem("count"));                      //~ #2 sync → null
+"#,
+    );
+}

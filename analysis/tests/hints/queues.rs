@@ -205,8 +205,9 @@ fn a_length_of_time_can_be_rounded_and_limited() {
         r#"
 const start = Date.now();
 setTimeout(() => {
-  console.log(Math.round((Date.now() - start) / 1000));                          //~ #1 timer 2000ms → 2
-  console.log(Math.floor((Date.now() - start) / 1000));                          //~ #2 timer 2000ms
+  const seconds = (Date.now() - start) / 1000;
+  console.log(Math.round(seconds), seconds.toFixed(1));                          //~ #1 timer 2000ms → 2 2.0
+  console.log(Math.floor(seconds));                                              //~ #2 timer 2000ms
   setTimeout(() => console.log("rest"), Math.max(0, start + 2500 - Date.now())); //~ #3 timer 500ms
 }, 2000);
 setTimeout(() => console.log("end"), 3000);                                      //~ #4 timer 3000ms

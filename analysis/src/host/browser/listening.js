@@ -80,7 +80,7 @@ function share(state, listener, label, isInPage = true) {
   const isMadeHere = $mentions(`Event("${type}"`, `Event('${type}'`, `.${type}()`);
   const isDemonstrated = $dispatchesItself(type);
   if (isDemonstrated || (!isInPage && (isInput(type) || isMadeHere))) {
-    if (isDemonstrated && isInPage && !offered.some((each) => $identical(each.callback, callback))) {
+    if (isDemonstrated && !offered.some((each) => $identical(each.callback, callback))) {
       $append(offered, { callback, name });
     }
     $offer(callback, name);

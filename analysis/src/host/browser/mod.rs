@@ -19,16 +19,19 @@ static FRAMES: Prelude = Prelude::with_state(include_str!("frames.js"));
 static SCHEDULER: Prelude = Prelude::with_state(include_str!("scheduler.js"));
 static REQUEST: Prelude = Prelude::new(include_str!("request.js"));
 static SERVICES: Prelude = Prelude::new(include_str!("services.js"));
+static STORAGE: Prelude = Prelude::with_state(include_str!("storage.js"));
 
 const GLOBALS: &[Member] = &[
     Member::Object("window", id::GLOBAL),
     Member::Object("self", id::GLOBAL),
+    Member::Tag("Window"),
     Member::Scripts(&WINDOW, "addEventListener removeEventListener dispatchEvent reportError event"),
     Member::Scripts(&MESSAGES, "postMessage MessageChannel"),
     Member::Scripts(&FRAMES, "requestAnimationFrame cancelAnimationFrame requestIdleCallback cancelIdleCallback"),
     Member::Scripts(&SCHEDULER, "scheduler"),
     Member::Scripts(&REQUEST, "XMLHttpRequest"),
-    Member::Scripts(&SERVICES, "alert confirm prompt getComputedStyle localStorage sessionStorage"),
+    Member::Scripts(&SERVICES, "alert confirm prompt getComputedStyle"),
+    Member::Scripts(&STORAGE, "localStorage sessionStorage"),
     Member::Scripts(&SERVICES, "ResizeObserver IntersectionObserver"),
     Member::Scripts(&SERVICES, "MouseEvent KeyboardEvent PointerEvent FocusEvent InputEvent"),
     Member::Scripts(&dom::NODES, "document"),

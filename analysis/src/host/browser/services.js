@@ -43,23 +43,11 @@ const inputEvent = (defaults) =>
     }
   };
 
-// What is assigned to a storage is kept as text, and other pages can change it.
-const storage = () => {
-  const methods = { getItem: () => $unknown("data"), setItem: () => void $riskFailure(), removeItem() {}, clear() {} };
-  const set = (target, key, value) => {
-    if (!$isUnknown(value) && typeof value === "function") target[key] = value;
-    return true;
-  };
-  return new Proxy($partial(methods, "storage"), { set });
-};
-
 return {
   alert: dialog(undefined),
   confirm: dialog("boolean"),
   prompt: dialog("data"),
   getComputedStyle: () => $unknown("object"),
-  localStorage: storage(),
-  sessionStorage: storage(),
   ResizeObserver: layoutObserver("ResizeObserver"),
   IntersectionObserver: layoutObserver("IntersectionObserver"),
   MouseEvent: inputEvent(MOUSE),

@@ -3,6 +3,7 @@
 use super::{Modelled, Use};
 use crate::Host;
 use crate::builtins::id;
+use crate::bytecode::BinaryOp;
 use crate::host::node::is_import_meta;
 use crate::machine::{Key, Origin, Types, Unknown, Value, Vm};
 
@@ -31,4 +32,19 @@ pub fn on_buffers(vm: &mut Vm, used: &Use) -> Modelled {
     let Some(name) = used.callee.member.filter(|_| is_modelled && has_known_subject) else { return Ok(None) };
     let functions = vm.get_named(id::INTRINSICS.into(), "$Buffer")?;
     Ok(Some(vm.invoke(functions, Key::Name(name), &used.call.args)?).filter(|&result| result != Value::Undefined))
+}
+
+/// `createRequire(import.meta.url)` is the `require` that a module would have had.
+pub fn own_require(vm: &mut Vm, used: &Use) -> Modelled {
+    let site = vm.user_site().filter(|_| is_import_meta(vm, used.call.arg(0), "url"));
+    Ok(site.map(|site| vm.new_require(site.unit).into()))
+}
+
+/// `toFixed` on a length of time, where its uncertainty does not show.
+pub fn duration_to_fixed(vm: &mut Vm, used: &Use) -> Modelled {
+    let Some((least, most)) = vm.bounds_of_duration(used.call.this) else { return Ok(None) };
+    let method = vm.key("toFixed");
+    let [least, most] = [least, most].map(|bound| vm.invoke(bound.into(), method, &used.call.args));
+    let (least, most) = (least?, most?);
+    Ok((vm.binary(BinaryOp::StrictEq, least, most)? == Value::Bool(true)).then_some(least))
 }

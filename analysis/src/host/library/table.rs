@@ -142,6 +142,8 @@ const fn row(libraries: &'static str, members: &'static str, model: Model) -> Ro
 pub static ROWS: &[Row] = &[
     // Node's modules that only compute.
     row("url", "fileURLToPath", Model::Custom(computations::own_path)),
+    row("module", "createRequire", Model::Custom(computations::own_require)),
+    row("*", "toFixed", Model::Custom(computations::duration_to_fixed)),
     row("url", "set append delete sort", Model::Custom(calls::call_unmodelled)),
     row("path path/posix path/win32", "join resolve normalize dirname", Model::Computes(STRING)),
     row("path path/posix path/win32 os url querystring", "*", Model::Computes(Types::ANY)),

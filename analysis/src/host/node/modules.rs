@@ -38,6 +38,7 @@ pub static TABLES: &[Table] = &[
             Member::Scripts(&PROCESS_EVENTS, "prependListener prependOnceListener listenerCount setMaxListeners"),
             Member::Scripts(&PROCESS_EVENTS, "emitWarning exitCode hrtime uptime"),
             Member::Unmodelled("constructor argv env stdin stdout stderr versions"),
+            Member::Tag("process"),
         ],
     )
     .partial("process"),
@@ -46,7 +47,7 @@ pub static TABLES: &[Table] = &[
         &[
             Member::On(
                 Hosts::ANY_NODE,
-                &[Member::Object("process", id::PROCESS), Member::Object("global", id::GLOBAL)],
+                &[Member::Object("process", id::PROCESS), Member::Object("global", id::GLOBAL), Member::Tag("global")],
             ),
             Member::On(Hosts::NODE, &[Member::Scripts(&PORTS, "MessageChannel MessagePort")]),
         ],

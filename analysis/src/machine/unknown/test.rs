@@ -2,6 +2,7 @@
 
 use super::{Access, Operand, Origin, Types};
 use crate::bytecode::{BinaryOp, UnaryOp};
+use crate::machine::operator::on_numbers;
 use crate::machine::{Completion, Flags, Kind, UnknownId, Value, Vm};
 use crate::trace::{Choice, Test};
 
@@ -146,6 +147,12 @@ impl Vm<'_> {
     pub(in crate::machine) fn binary_on_unknown(&mut self, op: BinaryOp, a: Value, b: Value) -> Completion {
         if let Some(result) = self.binary_on_clock(op, a, b)?.or_else(|| self.binary_on_random(op, a, b)) {
             return Ok(result);
+        }
+        // The id of a timer is at least 1.
+        if let (Some(Origin::Handle(_)), Value::Number(other @ ..1.0)) = (self.origin_of(a), b)
+            && let Some(answer @ Value::Bool(_)) = on_numbers(op, 1.0, other)
+        {
+            return Ok(answer);
         }
         let (left, right) = (self.types_of(a) & Types::ANY, self.types_of(b) & Types::ANY);
         if op == BinaryOp::In && right.intersects(Types::PRIMITIVE) && b.is_unknown() {
