@@ -131,7 +131,7 @@ async function engines() {
   return rows;
 }
 
-/** Edits the first console call of each file of the packages that has one, where it lies, so that imports are followed. */
+/** Edits the first console call of each file that has one. Files stay where they are, so that imports are followed. */
 async function editingPackages() {
   const [ours, ox] = [await startLooplens(), await startOxlint()];
   const times = [];

@@ -112,6 +112,7 @@ pub struct Vm<'a> {
     pub crowding: Crowding,
     /// The timeline has too many runs, so whatever does not bear on its prints is given up.
     pub sketching: bool,
+    named_globals: NamedGlobals,
     pub step_log: Option<Box<StepLog>>,
 
     exception: Value,
@@ -155,6 +156,7 @@ impl<'a> Vm<'a> {
             prints_left_at_last_look: 0,
             crowding: Crowding::default(),
             sketching: false,
+            named_globals: NamedGlobals::default(),
             step_log: None,
             exception: Value::Undefined,
             thrown_at: None,

@@ -25,6 +25,7 @@ pub use implicit::Access;
 pub(super) use recursion::Level;
 pub use repeat::LoopState;
 use rustc_hash::FxHashMap;
+pub(super) use sketch::NamedGlobals;
 pub use test::Classes;
 
 use super::{CodeId, Key, ObjId, StrId, UnknownId, Value, Vm};

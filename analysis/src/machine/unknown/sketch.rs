@@ -1,14 +1,21 @@
 //! The last resort for a timeline with too many runs: helpers that cannot print are treated as unseen code.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Origin, Types, Unknown};
 use crate::builtins::id;
-use crate::bytecode::{Constant, Function, Op, Unit};
-use crate::machine::{Call, Code, Completion, Flags, Kind, ObjId, Slot, Value, Vm};
+use crate::bytecode::Op;
+use crate::machine::{Call, Code, CodeId, Completion, Flags, Key, Kind, ObjId, Slot, Value, Vm};
 
 /// A function that reaches more objects than this is simulated rather than examined.
 const MOST_EXAMINED: usize = 200;
+
+/// What [`Vm::globals_named_in`] has worked out.
+#[derive(Default)]
+pub struct NamedGlobals(FxHashMap<CodeId, Option<Rc<[Key]>>>);
 
 impl Vm<'_> {
     /// Whether a call can be left out without losing a print, an exit or the settling of a promise.
@@ -27,15 +34,12 @@ impl Vm<'_> {
             match &object.kind {
                 _ if id == id::CONSOLE || seen.len() > MOST_EXAMINED => return Ok(false),
                 Kind::Resolver(_) | Kind::ConsoleAt { .. } => return Ok(false),
-                Kind::Native { .. } if self.contents_of(id::CONSOLE).contains(&id.into()) => return Ok(false),
+                Kind::Native { .. } if self.is_console_method(id) => return Ok(false),
                 _ if self.is_built_in(id) || object.flags.contains(Flags::INTERNAL) => continue,
                 Kind::Closure(closure) => {
-                    let unit = self.program.units[self.program.locate(closure.code).unit as usize].code.clone();
-                    let function = &unit.functions[self.program.locate(closure.code).index as usize];
                     values.extend(closure.captures.iter().filter_map(|&cell| self.cell_value(cell)));
-                    if !self.add_globals_used(&unit, function, &mut values) {
-                        return Ok(false);
-                    }
+                    let Some(globals) = self.globals_named_in(closure.code) else { return Ok(false) };
+                    values.extend(globals.iter().flat_map(|&key| self.stored_globals(key)));
                 }
                 _ => values.extend(object.proto.map(Value::Object)),
             }
@@ -44,27 +48,41 @@ impl Vm<'_> {
         Ok(true)
     }
 
-    /// False if the function may end the process, which unseen code is taken not to do.
-    fn add_globals_used(&mut self, unit: &Unit, function: &Function, values: &mut Vec<Value>) -> bool {
-        function.ops.iter().all(|op| match *op {
-            Op::Closure(inner) => self.add_globals_used(unit, &unit.functions[inner as usize], values),
-            Op::GetMethod(name) => {
-                !matches!(&function.constants[name as usize], Constant::String(name) if name == "exit")
-            }
+    fn is_console_method(&self, function: ObjId) -> bool {
+        self.object(id::CONSOLE).properties.entries().iter().any(|entry| entry.1.slot.data() == Some(function.into()))
+    }
+
+    /// The globals that a function and those in it name. `None` if it can reach any global, or may end the process,
+    /// which unseen code is taken not to do.
+    fn globals_named_in(&mut self, code: CodeId) -> Option<Rc<[Key]>> {
+        if let Some(known) = self.named_globals.0.get(&code) {
+            return known.clone();
+        }
+        let at = self.program.locate(code);
+        let unit = self.program.units[at.unit as usize].code.clone();
+        let ops = unit
+            .family(at.index)
+            .map(|index| unit.function(index))
+            .flat_map(|function| function.ops.iter().map(move |&op| (function, op)));
+        let names = ops.filter_map(|(function, op)| match op {
+            Op::GetMethod(name) => (function.text(name)? == "exit").then_some(None),
             Op::GetGlobal(name) => {
-                let Constant::String(name) = &function.constants[name as usize] else { return true };
-                let key = self.key(name);
-                for holder in [id::GLOBAL, id::GLOBAL_LEXICALS] {
-                    match self.object(holder).properties.get(key).map(|property| property.slot) {
-                        Some(Slot::Data(value)) => values.push(value),
-                        Some(Slot::Cell(cell)) => values.extend(self.cell_value(cell)),
-                        _ => {}
-                    }
-                }
-                // Through these it could reach any global.
-                !matches!(&**name, "globalThis" | "global" | "window" | "self")
+                let name = function.text(name)?.as_str();
+                Some((!matches!(name, "globalThis" | "global" | "window" | "self")).then_some(name))
             }
-            _ => true,
+            _ => None,
+        });
+        let names: Option<BTreeSet<&str>> = names.collect();
+        let keys = names.map(|names| names.into_iter().map(|name| self.key(name)).collect());
+        self.named_globals.0.entry(code).or_insert(keys).clone()
+    }
+
+    fn stored_globals(&self, key: Key) -> impl Iterator<Item = Value> {
+        [id::GLOBAL, id::GLOBAL_LEXICALS].into_iter().filter_map(move |holder| {
+            match self.object(holder).properties.get(key)?.slot {
+                Slot::Cell(cell) => self.cell_value(cell),
+                slot => slot.data(),
+            }
         })
     }
 
