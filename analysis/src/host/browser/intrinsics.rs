@@ -33,6 +33,7 @@ pub(super) const MEMBERS: &[Member] = &[
         Ok(call.arg(0).as_object().and_then(|id| vm.promise(id)).is_some_and(|promise| promise.handled).into())
     }),
     intrinsic("$isResumed", |vm, _| Ok(vm.state.event_loop.started_by_unseen_code.into())),
+    intrinsic("$usedUnseenCode", |vm, _| Ok(vm.state.event_loop.used_unseen_code.into())),
     intrinsic("$isSteered", |vm, _| Ok(is_steered(vm).into())),
     intrinsic("$inMany", |vm, _| Ok(vm.in_many().into())),
     intrinsic("$readyState", ready_state),

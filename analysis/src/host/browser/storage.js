@@ -17,7 +17,7 @@ function storage() {
 
   const methods = {
     getItem(key) {
-      const isKept = !$isUnknown(key) && $readyState() !== undefined && !$hasUnseenCode();
+      const isKept = !$isUnknown(key) && $readyState() !== undefined && !$usedUnseenCode();
       const item = isKept ? items[`#${key}`] : undefined;
       return $identical(item, undefined) ? $unknown("data") : item;
     },
