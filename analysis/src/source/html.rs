@@ -36,7 +36,8 @@ fn tags(text: &str, is_component: bool) -> impl Iterator<Item = Tag> {
     tokens.filter_map(|token| match token {
         Token::StartTag(StartTag { name, attributes, span, self_closing }) => {
             let attributes = attributes.iter().map(|(name, value)| (decode(name), decode(&value.value))).collect();
-            let element = MarkupElement { tag: decode(&name), attributes, parent: None, start: span.start as u32 };
+            let element =
+                MarkupElement { tag: decode(&name), attributes, parent: None, start: span.start as u32, text: None };
             Some(Tag::Start { element, content: span.end as u32, self_closing })
         }
         Token::EndTag(tag) => Some(Tag::End { name: decode(&tag.name), start: tag.span.start as u32 }),
@@ -48,18 +49,18 @@ fn decode(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// Pairs each tag with the text of the script that it starts. A script without its end tag never runs.
-fn with_code(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = (Tag, Option<Span>)> {
+/// Pairs each start tag with what follows it, if the next tag ends it. A script without its end tag never runs.
+fn with_content(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = (Tag, Option<Span>)> {
     let mut tags = tags.peekable();
     std::iter::from_fn(move || {
         let tag = tags.next()?;
-        let code = match (&tag, tags.peek()) {
-            (Tag::Start { element, content, .. }, Some(Tag::End { start, .. })) if element.tag == "script" => {
+        let content = match (&tag, tags.peek()) {
+            (Tag::Start { element, content, .. }, Some(Tag::End { name, start })) if element.tag == *name => {
                 Some(Span::new(*content, *start))
             }
             _ => None,
         };
-        Some((tag, code))
+        Some((tag, content))
     })
 }
 
@@ -79,8 +80,11 @@ fn outside_templates(tags: impl Iterator<Item = Tag>) -> impl Iterator<Item = Ta
 
 pub(super) fn component(text: &str) -> Program {
     let mut program = Program { span: Span::of(text), ..Program::default() };
-    with_code(tags(text, true)).for_each(|(tag, code)| {
-        let (Tag::Start { element, .. }, Some(span)) = (tag, code) else { return };
+    with_content(tags(text, true)).for_each(|(tag, content)| {
+        let (Tag::Start { element, .. }, Some(span)) = (tag, content) else { return };
+        if element.tag != "script" {
+            return;
+        }
         match element.attribute("lang").map_or(Some(FileKind::Js), script_kind) {
             Some(kind) if element.attribute("src").is_none() => program.scripts.push(Script {
                 module_kind: Some(ModuleKind::Module),
@@ -96,8 +100,12 @@ pub(super) fn component(text: &str) -> Program {
 pub(super) fn page(text: &str) -> Program {
     let mut program = Program { span: Span::of(text), ..Program::default() };
     let mut tree = Tree::new();
-    with_code(outside_templates(tags(text, false))).for_each(|(tag, code)| match tag {
-        Tag::Start { element, self_closing, .. } => {
+    with_content(outside_templates(tags(text, false))).for_each(|(tag, content)| match tag {
+        Tag::Start { mut element, self_closing, .. } => {
+            if let Some(content) = content {
+                element.hold(&text[content.range()]);
+            }
+            let code = content.filter(|_| element.tag == "script");
             if let Some((span, kind)) = code.zip(page_script_kind(&element)) {
                 match element.attribute("src") {
                     Some(_) => program.has_unseen_scripts = true,

@@ -12,11 +12,25 @@ pub struct MarkupElement {
     /// An index into [`Program::markup`](super::Program::markup).
     pub parent: Option<u32>,
     pub start: u32,
+    /// Its text, if that is all that it holds and reads as written.
+    pub text: Option<String>,
 }
 
 impl MarkupElement {
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Takes what lies between its two tags.
+    pub(super) fn hold(&mut self, content: &str) {
+        const LONGEST_TEXT: usize = 200;
+        let tag = self.tag.as_str();
+        let is_special = VOID_TAGS.contains(&tag)
+            || HEAD_TAGS.contains(&tag)
+            || matches!(tag, "pre" | "textarea" | "table")
+            || self.attribute("contenteditable").is_some();
+        let is_plain = content.len() <= LONGEST_TEXT && !content.contains(['<', '&', '\r', '\0']);
+        self.text = (is_plain && !is_special).then(|| content.to_owned());
     }
 }
 
@@ -99,7 +113,7 @@ impl Tree {
 }
 
 fn implied(tag: &str, parent: Option<u32>, start: u32) -> MarkupElement {
-    MarkupElement { tag: tag.to_owned(), attributes: Vec::new(), parent, start }
+    MarkupElement { tag: tag.to_owned(), attributes: Vec::new(), parent, start, text: None }
 }
 
 /// Whether an open element needs no end tag before `next`.

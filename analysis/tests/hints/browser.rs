@@ -447,3 +447,38 @@ console.log(localStorage.getItem("count"));                      //~ #2 sync →
 "#,
     );
 }
+
+#[test]
+fn an_element_that_holds_only_plain_text_knows_it() {
+    check_with(
+        FileKind::Html,
+        &Options::default(),
+        r#"
+<ul><li>One</li><li>Salt &amp; pepper</li></ul>
+<script>
+const [first, second] = document.querySelectorAll("li");
+first.append("!");
+console.log(first.textContent, first.childNodes.length); //~ #1 sync → One! 2
+console.log(second.textContent);                         //~ #2 sync
+</script>
+"#,
+    );
+}
+
+#[test]
+fn the_user_may_change_the_page_through_any_kind_of_handler() {
+    for (attribute, statement) in [(r#"onclick="rename()""#, ""), ("", "note.onclick = rename;")] {
+        let source = format!(
+            r#"
+<p id="note" class="old" {attribute}></p>
+<script>
+function rename() {{ note.className = "new"; }}
+{statement}
+console.log(note.className);                        //~ #1 sync → old
+setTimeout(() => console.log(note.className), 500); //~ #2 timer 500ms
+</script>
+"#
+        );
+        check_with(FileKind::Html, &Options::default(), &source);
+    }
+}

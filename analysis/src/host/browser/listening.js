@@ -88,7 +88,7 @@ function share(state, listener, label, isInPage = true) {
     const isSteered = $isSteered();
     if (isMadeHere && !isInput(type)) $escape(callback, "apart", "event", name);
     else if (!(isSteered && $releaseInEveryRun(callback, name))) $escape(callback, "task", "event", name);
-    if ($mentions("document")) $tree.shareAfterThisTurn();
+    if ($hasMarkup() || $mentions("document")) $tree.shareAfterThisTurn();
     // Listeners that depend on unknowns would keep runs from merging, and only a script's dispatch needs them.
     if (isSteered && !isMadeHere && state.listeners.at(-1) === listener) {
       state.listeners.pop();

@@ -48,6 +48,7 @@ pub(super) const MEMBERS: &[Member] = &[
         let indices = named.take(MOST_READY_IDS).map(|(index, _)| index.into()).collect();
         Ok(vm.new_array(indices).into())
     }),
+    intrinsic("$hasUsersHandler", has_users_handler),
     intrinsic("$findMarkup", find_markup),
     intrinsic("$markupChildren", markup_children),
     intrinsic("$parseFragment", parse_fragment),
@@ -121,7 +122,7 @@ impl Vm<'_> {
     }
 }
 
-/// `[tag, parent, attributes]`
+/// `[tag, parent, attributes, text]`
 fn describe(vm: &mut Vm, element: &MarkupElement) -> Value {
     let attributes = vm.alloc(None, Kind::Plain);
     for (name, value) in &element.attributes {
@@ -129,8 +130,16 @@ fn describe(vm: &mut Vm, element: &MarkupElement) -> Value {
         vm.put(attributes, key, value);
     }
     let parent = element.parent.map_or(Value::Undefined, |parent| f64::from(parent).into());
-    let row = vec![vm.string(&element.tag), parent, attributes.into()];
+    let text = element.text.as_deref().map_or(Value::Undefined, |text| vm.string(text));
+    let row = vec![vm.string(&element.tag), parent, attributes.into(), text];
     vm.new_array(row).into()
+}
+
+/// `$hasUsersHandler()`: the markup has an `on…` attribute that the user may set off.
+fn has_users_handler(vm: &mut Vm, _: &Call) -> Completion {
+    let attributes = vm.surroundings.markup.iter().flat_map(|element| &element.attributes);
+    let events: FxHashSet<&str> = attributes.filter_map(|(name, _)| name.strip_prefix("on")).collect();
+    Ok(events.into_iter().any(|event| !vm.dispatches_itself(event)).into())
 }
 
 fn markup_at(vm: &mut Vm, call: &Call) -> Completion {

@@ -57,9 +57,10 @@ function createUnseen(tag, parent) {
   return node;
 }
 
-function createParsed([tag, , attributes]) {
+function createParsed([tag, , attributes, text]) {
   const node = create(ELEMENT, tag, attributes);
-  attributes["#whole"] = false;
+  attributes["#whole"] = text !== undefined;
+  attributes["#text"] = text;
   attributes["#changed"] = undefined;
   node.id = attributes.id ?? null;
   for (const name in attributes)
@@ -93,6 +94,7 @@ function documentNode() {
     page.html = parsedAt(0);
     page.head = parsedAt(1);
     for (const index of $markupWithIds()) parsedAt(index);
+    if ($hasUsersHandler()) shareAfterThisTurn();
   } else {
     page.html = createUnseen("html", document);
     page.head = createUnseen("head", page.html);
