@@ -111,8 +111,8 @@ impl Frontier {
         let progress =
             (vm.state.event_loop.jobs_run, vm.state.frames.iter().take(32).map(|frame| frame.pc).collect::<Vec<_>>());
         let mut signature = Signature::of(vm, &self.changed);
-        let at_this_point = self.waiting.range((progress.clone(), 0)..=(progress.clone(), u32::MAX));
-        let is_crowded = !progress.1.is_empty() && at_this_point.count() >= MOST_WAITING_AT_A_POINT;
+        let mut at_this_point = self.waiting.range((progress.clone(), 0)..=(progress.clone(), u32::MAX));
+        let is_crowded = !progress.1.is_empty() && at_this_point.nth(MOST_WAITING_AT_A_POINT - 1).is_some();
         if (is_crowded || vm.sketching) && !signature.plain_data.is_empty() {
             signature.plain_data.iter().for_each(|&object| vm.object_mut(object).flags |= Flags::OPEN);
             signature = Signature::of(vm, &self.changed);
