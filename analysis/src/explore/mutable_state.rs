@@ -60,10 +60,15 @@ pub fn open_mutable_state(vm: &mut Vm) {
                 !vm.is_model(id) && !object.flags.contains(Flags::INTERNAL) && !is_constant
             }
         };
+        let is_handed_afresh = object.flags.contains(Flags::ESCAPED) && is_plain_data_or_function(vm, id);
         // Matching moves it on, though the source only seems to read it.
         if matches!(object.kind, Kind::RegExp { .. }) && !object.flags.contains(Flags::NOT_EXTENSIBLE) {
             let position = vm.unknown(Types::NUMBER);
             vm.put_with(id, name::LAST_INDEX, position, Attributes::WRITABLE);
+        }
+        // Unseen code that is given it again can call it during this timeline too.
+        if is_handed_afresh {
+            vm.object_mut(id).flags -= Flags::ESCAPED | Flags::CALLED_LATER | Flags::CALLED_ANY_TIME;
         }
         if opens {
             vm.object_mut(id).flags |= Flags::OPEN;
@@ -80,6 +85,17 @@ pub fn open_mutable_state(vm: &mut Vm) {
         }
     }
     forget_assigned_globals(vm);
+}
+
+fn is_plain_data_or_function(vm: &Vm, id: ObjId) -> bool {
+    let object = vm.object(id);
+    match &object.kind {
+        _ if object.flags.contains(Flags::INTERNAL) => false,
+        Kind::Closure(closure) => !vm.program.function(closure.code).kind.is_class(),
+        Kind::Plain => object.proto == Some(id::OBJECT_PROTO) && !vm.is_prototype(id),
+        Kind::Array(_) | Kind::Collection(_) | Kind::Bound(_) => true,
+        _ => false,
+    }
 }
 
 /// Whether the program has kept data of its own on a DOM node, as in `button.clicks = 0`.

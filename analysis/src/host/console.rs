@@ -214,7 +214,8 @@ impl Vm<'_> {
         }
         self.reserve(text.shown.len() + size_of::<Event>())?;
         let (caller, cause, many) = (self.caller_of(site), self.state.context.cause.0, self.in_many());
-        let print = PrintEvent { site, caller, text: text.shown.into(), text_known: text.known, cause, many };
+        let late = many && self.in_late_sample();
+        let print = PrintEvent { site, caller, text: text.shown.into(), text_known: text.known, cause, many, late };
         self.segment.events.push(Event::Print(print));
         self.state.knowledge.failure_covered = None;
         if self.host != Host::Browser {

@@ -29,6 +29,7 @@ pub static TABLES: &[Table] = &[Table::dictionary(
         intrinsic("$unknown", unknown),
         intrinsic("$isUnknown", |_, call| Ok(call.arg(0).is_unknown().into())),
         intrinsic("$isVague", |vm, call| Ok(vm.is_vague(call.arg(0)).into())),
+        intrinsic("$inMany", |vm, _| Ok(vm.in_many().into())),
         // Whether two values are sure to be the same, without forking on unknowns.
         intrinsic("$identical", |vm, call| Ok((vm.operand(call.arg(0)) == vm.operand(call.arg(1))).into())),
         intrinsic("$choose", choose),

@@ -16,6 +16,10 @@ pub struct Context {
     pub cause: Incidental<CauseId>,
     /// It stands for any number of like jobs.
     pub many: bool,
+    /// Of the few jobs that stand for those, it is not the first.
+    pub is_late_sample: Incidental<bool>,
+    /// How many levels of recursion that stand for all deeper ones have led to it.
+    pub last_levels: Incidental<u8>,
     /// The stores of `AsyncLocalStorage`.
     pub store: Option<ObjId>,
 }
@@ -82,7 +86,7 @@ impl Vm<'_> {
     }
 
     pub fn inheritable_context(&self) -> Context {
-        Context { many: self.in_many(), ..self.state.context }
+        Context { many: self.in_many(), is_late_sample: Incidental(self.in_late_sample()), ..self.state.context }
     }
 
     /// The context of a job that the running code is scheduling.

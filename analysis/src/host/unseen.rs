@@ -225,7 +225,8 @@ impl Vm<'_> {
 
     fn take_call(&mut self, position: usize) -> Completion<Callback> {
         let entry = &mut self.state.event_loop.unseen.callbacks[position];
-        let callback = entry.clone();
+        let mut callback = entry.clone();
+        callback.context.is_late_sample.0 |= callback.called && callback.calls_left == 1;
         (entry.calls_left, entry.called, entry.certain) = (entry.calls_left - 1, true, false);
         for other in &mut self.state.event_loop.unseen.callbacks {
             match (callback.order, other.order) {

@@ -123,7 +123,7 @@ impl Vm<'_> {
     pub(super) fn resume_after_await(&mut self, coroutine: ObjId, outcome: Outcome) -> Completion<()> {
         let parked = self.coroutine(coroutine).and_then(|coroutine| coroutine.frame.as_ref());
         if let Some(frame) = parked.filter(|frame| frame.doubts.as_ref().is_some_and(|doubts| doubts.many)) {
-            self.generalize_for_many_jobs(frame.callee)?;
+            self.generalize_for_many_jobs(frame.callee, (frame.code.id, frame.pc))?;
         }
         self.unpark(coroutine, Continuation::Discard)?;
         match self.completion_of(outcome) {

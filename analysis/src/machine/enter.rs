@@ -29,7 +29,7 @@ impl Vm<'_> {
         let base = self.state.stack.len() - argc;
         // The calls that unseen code makes are counted out one by one.
         if self.state.context.many && !code.built_in && then != Continuation::Unseen {
-            self.generalize_for_many_jobs(callee)?;
+            self.generalize_for_many_jobs(callee, (code.id, 0))?;
         }
         let mut doubts = None;
         if self.is_steered() {

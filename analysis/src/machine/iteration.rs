@@ -53,6 +53,9 @@ impl Vm<'_> {
             }
             Op::IterUnpack(_) => {
                 let record = Self::made(self.pop())?;
+                if let IteratorRecord::Protocol { iterator, .. } = self.record(record) {
+                    self.follow_generator(iterator);
+                }
                 self.unpack(record, Ok(operand))?
             }
             Op::IterClose { quiet } => return self.close_record(Self::made(operand)?, quiet),
@@ -97,8 +100,12 @@ impl Vm<'_> {
             }
             _ if iterable.is_nullish() => return Err(self.type_error()),
             _ => match self.get(iterable, Key::Symbol(id::SYMBOL_ITERATOR))? {
-                Value::Unknown(_) => self.vague_record(Types::ANY),
+                Value::Unknown(_) => {
+                    self.lose_items_left_in(iterable)?;
+                    self.vague_record(Types::ANY)
+                }
                 Value::Undefined | Value::Object(id::ARRAY_VALUES) if self.is_partly_known(iterable) => {
+                    self.lose_items_left_in(iterable)?;
                     self.vague_record(Types::ANY)
                 }
                 Value::Object(id::ARRAY_VALUES) if self.is_plain_iteration(iterable) => {

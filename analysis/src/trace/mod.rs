@@ -199,6 +199,8 @@ pub struct PrintEvent {
     pub cause: CauseId,
     /// Made in a turn that stands for many, so it repeats if a run can reach it twice.
     pub many: bool,
+    /// It is made so late among those that none is left to show whether it would be made again.
+    pub late: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

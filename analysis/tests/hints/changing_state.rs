@@ -87,3 +87,80 @@ export function has(value) {
 "#,
     );
 }
+
+#[test]
+fn a_variable_may_still_hold_the_function_that_it_was_left_with() {
+    check(
+        r#"
+let report = () => console.log("default"); //~ run #2? sync
+export const replace = (other) => (report = other);
+export function run() {
+  console.log("start");                    //~ run #1 sync
+  report();
+  console.log("end");                      //~ run #3 sync
+}
+"#,
+    );
+}
+
+#[test]
+fn a_list_may_still_hold_the_functions_that_it_was_left_with() {
+    check(
+        r#"
+const hooks = [() => console.log("hook")];
+export const add = (hook) => hooks.push(hook);
+export function run() {
+  console.log("start"); //~ run #1 sync
+  for (const hook of hooks) hook();
+  console.log("end");   //~ run #2~3 sync
+}
+"#,
+    );
+}
+
+#[test]
+fn an_export_that_is_handed_over_again_prints_in_that_timeline() {
+    check(
+        r#"
+export function hello() { console.log("hello"); }
+const commands = { hello };
+export function run(name) {
+  console.log("start"); //~ run #1 sync
+  commands[name]();
+  console.log("end");   //~ run #2~3 sync
+}
+"#,
+    );
+}
+
+#[test]
+fn a_callback_changes_what_the_listeners_that_it_calls_change() {
+    check(
+        r#"
+import bus from "bus";
+let heard = false;
+const listeners = [() => (heard = true)];
+bus.on(() => listeners.forEach((listener) => listener()));
+if (heard) console.log("heard"); //~ #1? sync
+"#,
+    );
+}
+
+#[test]
+fn a_callback_changes_the_parts_that_it_takes_out_of_a_constant() {
+    check(
+        r#"
+import bus from "bus";
+const store = { user: { visits: 0 }, limits: { most: 3 } };
+const jobs = [{ done: false }];
+bus.on(() => {
+  const { user } = store;
+  user.visits = store.limits.most;
+  for (const job of jobs) job.done = true;
+});
+if (store.limits.most) console.log("limit"); //~ #1 sync
+if (store.user.visits) console.log("seen");  //~ #2? sync
+if (jobs[0].done) console.log("done");       //~ #3? sync
+"#,
+    );
+}

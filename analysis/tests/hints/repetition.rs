@@ -130,3 +130,159 @@ setTimeout(() => (over = true), 100);
 "#,
     );
 }
+
+#[test]
+fn a_set_that_one_turn_fills_steers_every_later_turn() {
+    check(
+        r#"
+export function unique(rows) {
+  console.log("start");                          //~ unique #1 sync
+  const seen = new Set();
+  for (const row of rows) {
+    if (seen.has(row.id)) console.log("double"); //~ unique #2+ per item
+    seen.add(row.id);
+  }
+}
+"#,
+    );
+}
+
+#[test]
+fn a_loop_over_an_async_generator_turns_as_often_as_the_generator_does() {
+    check(
+        r#"
+async function* pages(api) {
+  while (await api.hasMore()) yield 1;
+}
+export async function list(api) {
+  for await (const page of pages(api)) console.log("page"); //~ list #1+ per item
+}
+"#,
+    );
+}
+
+#[test]
+fn a_print_that_only_the_last_sample_reaches_repeats() {
+    check(
+        r#"
+import bus from "bus";
+let ready = false;
+await new Promise((resolve) => bus.on(() => {
+  if (ready) console.log("late"); //~ #1?+ task
+  resolve();
+}));
+ready = true;
+"#,
+    );
+    check(
+        r#"
+export function load(ids, api) {
+  let last = null;
+  ids.forEach((id) => api.get(id).then(() => {
+    if (last?.before) console.log("third"); //~ load #1+ per item
+    last = { before: last };
+  }));
+}
+"#,
+    );
+}
+
+#[test]
+fn a_flag_that_each_job_flips_never_settles() {
+    check(
+        r#"
+export function stripe(ids, api) {
+  let odd = false;
+  ids.forEach((id) => api.get(id).then(() => {
+    odd = !odd;
+    if (odd) console.log("odd"); //~ stripe #1+ per item
+  }));
+}
+"#,
+    );
+}
+
+#[test]
+fn the_turns_of_a_known_loop_are_not_levels_of_recursion() {
+    check(
+        r#"
+async function walk(node) {
+  for (let step = 0; step < 3; step++) await null;
+  console.log("node"); //~ main #1+ microtask, per item
+  for (const child of node.children) await walk(child);
+}
+export async function main(tree) {
+  await walk(tree);
+}
+"#,
+    );
+}
+
+#[test]
+fn a_list_that_each_job_replaces_can_grow_to_any_length() {
+    check(
+        r#"
+export function gather(ids, api) {
+  let batch = [];
+  ids.forEach((id) => api.get(id).then(() => {
+    batch = [...batch, 1];
+    if (batch.length > 4) console.log("full"); //~ gather #1+ per item
+  }));
+}
+"#,
+    );
+}
+
+#[test]
+fn a_list_that_each_turn_replaces_steers_every_later_turn() {
+    check(
+        r#"
+export function gather(rows) {
+  console.log("start");                    //~ gather #1 sync
+  let batch = [];
+  rows.forEach((row) => {
+    if (batch.length) console.log("more"); //~ gather #2+ per item
+    batch = [...batch, 1];
+  });
+}
+"#,
+    );
+}
+
+#[test]
+fn a_generator_that_hands_on_to_another_turns_as_often() {
+    check(
+        r#"
+async function* pages(api) {
+  while (await api.hasMore()) yield 1;
+}
+async function* all(api) {
+  yield* pages(api);
+}
+export async function list(api) {
+  for await (const page of all(api)) console.log("page"); //~ list #1+ per item
+}
+"#,
+    );
+}
+
+#[test]
+fn what_an_unknown_loop_buffers_is_taken_out_any_number_of_times() {
+    check(
+        r#"
+import { EventEmitter, on } from "events";
+import { Readable } from "stream";
+export function stream(rows) {
+  const source = new Readable({ objectMode: true, read() {} });
+  source.on("data", () => console.log("row")); //~ stream #1?+ after source.push
+  for (const row of rows) source.push({ row });
+}
+export async function emit(rows) {
+  const emitter = new EventEmitter();
+  const events = on(emitter, "row");
+  for (const row of rows) emitter.emit("row", row);
+  for await (const event of events) console.log("event"); //~ emit #1+ per item
+}
+"#,
+    );
+}

@@ -35,7 +35,6 @@ pub(super) const MEMBERS: &[Member] = &[
     intrinsic("$isResumed", |vm, _| Ok(vm.state.event_loop.started_by_unseen_code.into())),
     intrinsic("$usedUnseenCode", |vm, _| Ok(vm.state.event_loop.used_unseen_code.into())),
     intrinsic("$isSteered", |vm, _| Ok(is_steered(vm).into())),
-    intrinsic("$inMany", |vm, _| Ok(vm.in_many().into())),
     intrinsic("$readyState", ready_state),
 ];
 

@@ -61,6 +61,8 @@ function $eachEvent(emitter, type, options) {
   const waiting = [];
   let failure;
   let closed = false;
+  // An event that stands for many has come, so any number of others may be buffered.
+  let mayHaveMore = false;
   const close = () => {
     stop();
     closed = true;
@@ -68,6 +70,7 @@ function $eachEvent(emitter, type, options) {
     return Promise.resolve({ value: undefined, done: true });
   };
   const receive = (...value) => {
+    mayHaveMore ||= $inMany();
     if (waiting.length > 0) waiting.shift().resolve({ value, done: false });
     else $append(buffered, value);
   };
@@ -81,6 +84,7 @@ function $eachEvent(emitter, type, options) {
   return {
     next() {
       if (buffered.length > 0) return Promise.resolve({ value: buffered.shift(), done: false });
+      if (mayHaveMore && $choose(2) === 1) return Promise.resolve({ value: $unknown("object"), done: false });
       if (failure !== undefined) {
         const { error } = failure;
         failure = undefined;

@@ -24,6 +24,9 @@ impl Vm<'_> {
         if self.may_be_nullish(id) {
             self.risk_failure()?;
         }
+        if matches!(key, Key::Index(_)) {
+            self.lose_items_left_in(Value::Unknown(id))?;
+        }
         let member_types = match key {
             name::LENGTH if primitive => Types::NUMBER,
             name::LENGTH => Types::ANY | Types::NOT_THENABLE,
@@ -80,7 +83,10 @@ impl Vm<'_> {
     /// The value of a property of an open or sampled object, unless the ordinary rules apply to it.
     pub(in crate::machine) fn get_on_vague(&mut self, holder: ObjId, key: Key) -> Completion<Option<Value>> {
         match (&self.object(holder).kind, key) {
-            (Kind::Array(_), Key::Index(_)) => self.open(holder)?,
+            (Kind::Array(_), Key::Index(_)) => {
+                self.lose_items_left_in(holder.into())?;
+                self.open(holder)?;
+            }
             (Kind::Array(_), name::LENGTH) => {}
             (Kind::Array(_), _) => return builtins::vague_array_method(self, key),
             _ if self.is_model_state(key) => return Ok(None),
@@ -192,6 +198,7 @@ impl Vm<'_> {
     /// `object[key]` for an unknown key: any of its values, which can then be used unseen.
     pub(in crate::machine) fn get_unknown_key(&mut self, object: Value) -> Completion {
         self.risk_access(object, Access::Read)?;
+        self.lose_items_left_in(object)?;
         match object {
             Value::Unknown(id) if self.may_be_nullish(id) => self.risk_failure()?,
             // As in `console[level](…)`, though not every method prints.

@@ -9,6 +9,11 @@ impl Vm<'_> {
     pub(in crate::machine) fn call_unknown(&mut self, id: UnknownId, call: &Call) -> Completion {
         self.argument_count_unknown = false;
         let callee = *self.unknowns.get(id);
+        if let Some(held) = self.function_left_in(id)
+            && self.choose(2)? == 0
+        {
+            return self.tail_call(held, call.this, &call.args, Continuation::Push);
+        }
         if let Some(result) = library::call_model(self, callee, call)? {
             return Ok(result);
         }

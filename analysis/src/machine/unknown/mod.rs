@@ -8,7 +8,9 @@ mod failure;
 mod handover;
 mod implicit;
 mod invoke;
+mod left_over;
 mod long_loop;
+mod parts;
 mod random;
 mod reach;
 mod recursion;
@@ -155,6 +157,8 @@ pub struct Knowledge {
     pub written: Vec<(Value, Key, Value)>,
     /// The instruction at which a failure was last forked, if nothing has visibly happened since.
     pub failure_covered: Option<(CodeId, u32)>,
+    /// The instructions at which a job that stands for many has begun.
+    pub sampled_jobs: Vec<(CodeId, u32)>,
 }
 
 impl Vm<'_> {

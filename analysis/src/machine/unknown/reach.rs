@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Origin, Types};
-use crate::bytecode::Usage;
-use crate::machine::{Cell, Completion, Flags, Kind, ObjId, Sharing, Value, Vm};
+use crate::bytecode::{Op, UnaryOp, Usage};
+use crate::machine::{Cell, CodeId, Completion, Flags, Kind, ObjId, Sharing, Value, Vm};
 
 /// What a call of a function could do to the present state.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(super) struct Reach {
     pub settles: bool,
     /// How many of the assigned variables are flags that it also reads, so that one call can steer the next.
     flags: u8,
+    /// The assigned variables that are flags which it flips, and which therefore never settle.
+    flipped: Vec<ObjId>,
 }
 
 impl Reach {
@@ -67,10 +69,19 @@ impl Vm<'_> {
         self.generalize(reach)
     }
 
-    /// The same, where a job that stands for many like it is about to run this function.
-    pub(in crate::machine) fn generalize_for_many_jobs(&mut self, function: ObjId) -> Completion<()> {
+    /// The same, where a job that stands for many like it is about to run this function from `start`.
+    pub(in crate::machine) fn generalize_for_many_jobs(
+        &mut self,
+        function: ObjId,
+        start: (CodeId, u32),
+    ) -> Completion<()> {
         if self.user_frames().next().is_some() {
             return Ok(());
+        }
+        if self.state.knowledge.sampled_jobs.contains(&start) {
+            self.state.context.is_late_sample.0 = true;
+        } else {
+            self.state.knowledge.sampled_jobs.push(start);
         }
         let mut reach = self.reach_of(function)?;
         // Emitting is no reason to lose an emitter's listeners.
@@ -80,9 +91,14 @@ impl Vm<'_> {
 
     fn generalize(&mut self, reach: Reach) -> Completion<()> {
         for cell in reach.assigned {
-            if let Some(value @ (Value::Number(_) | Value::String(_) | Value::BigInt(_))) = self.cell_value(cell) {
+            let value = self.cell_value(cell).unwrap_or_default();
+            let flips = reach.flipped.contains(&cell);
+            if flips || matches!(value, Value::Number(_) | Value::String(_) | Value::BigInt(_)) {
                 let unknown = self.unknown(self.types_of(value) & Types::ANY);
                 self.write_cell(cell, unknown)?;
+            } else if let (Value::Object(data), Some(Kind::Array(_) | Kind::Plain)) = (value, self.kind_of(value)) {
+                // Each call may replace it by a copy with more in it.
+                self.open(data)?;
             }
         }
         let data: Vec<ObjId> =
@@ -113,8 +129,8 @@ impl Vm<'_> {
                 Kind::Closure(_) if object.flags.intersects(Flags::INTERNAL | Flags::EXPOSED) => {}
                 Kind::Closure(closure) => {
                     reach.functions.push(id);
-                    let captures = self.program.function(closure.code).captures.iter().zip(&closure.captures);
-                    for (capture, &cell) in captures {
+                    let function = self.program.function(closure.code);
+                    for (index, (capture, &cell)) in (0..).zip(function.captures.iter().zip(&closure.captures)) {
                         let flags = self.object(cell).flags;
                         let value = self.cell_value(cell).unwrap_or_default();
                         if flags.contains(Flags::OPEN) || cell.index() < self.state.inherited {
@@ -122,14 +138,23 @@ impl Vm<'_> {
                         }
                         if capture.usage.contains(Usage::ASSIGNED) && !flags.contains(Flags::INTERNAL) {
                             reach.assigned.push(cell);
+                            if self.types_of(value) == Types::BOOLEAN && flips(&function.ops, index) {
+                                reach.flipped.push(cell);
+                            }
                             let is_flag = value.is_nullish() || matches!(value, Value::Bool(_));
                             reach.flags =
                                 reach.flags.saturating_add((is_flag && capture.usage.contains(Usage::READ)).into());
                         } else if matches!(value, Value::Hole | Value::Undefined) {
                             reach.unset.push(cell);
                         }
-                        pending
-                            .push((value, capture.usage.contains(Usage::TOUCHED) && !flags.contains(Flags::INTERNAL)));
+                        let touched = capture.usage.contains(Usage::TOUCHED) && !flags.contains(Flags::INTERNAL);
+                        pending.push((value, touched));
+                        if let Some(whole) = value.as_object().filter(|_| !touched && !flags.contains(Flags::INTERNAL))
+                        {
+                            let mut parts = Vec::new();
+                            self.add_parts_taken(whole, closure.code, 0, &mut parts);
+                            pending.extend(parts.into_iter().map(|part| (part, true)));
+                        }
                     }
                     pending.extend(self.contents_of(id).into_iter().map(|content| (content, false)));
                 }
@@ -152,4 +177,13 @@ impl Vm<'_> {
         self.charge(seen.len())?;
         Ok(reach)
     }
+}
+
+/// Whether code sets a captured flag both ways, or to a negation.
+fn flips(ops: &[Op], capture: u32) -> bool {
+    let stores = |value: Op| {
+        let mut sequels = ops.split(|op| *op == value).skip(1);
+        sequels.any(|rest| rest.iter().take(4).any(|op| *op == Op::SetCapture(capture)))
+    };
+    stores(Op::Unary(UnaryOp::Not)) || (stores(Op::Bool(true)) && stores(Op::Bool(false)))
 }

@@ -65,9 +65,13 @@ impl Vm<'_> {
         let exact_in_jobs = if may_count { EXACT_LEVELS } else { exact_on_stack.min(3) };
         // A print repeats if a run makes it twice, which takes a loop or else two levels that stand for many.
         let in_loop = self.state.frames.last().is_some_and(|caller| caller.active_loops().next().is_some());
-        if on_stack > exact_on_stack + usize::from(!in_loop) || (in_jobs > exact_in_jobs + 1 && self.in_many()) {
+        // The turns of a loop can pass for levels, so the last two are counted as well.
+        let is_covered_in_jobs = in_jobs > exact_in_jobs + 1 && self.state.context.last_levels.0 >= 2 && self.in_many();
+        if on_stack > exact_on_stack + usize::from(!in_loop) || is_covered_in_jobs {
             return Ok(Level::Skipped);
         }
+        let last_levels = &mut self.state.context.last_levels.0;
+        *last_levels = last_levels.saturating_add((in_jobs >= exact_in_jobs).into());
         let is_last = on_stack >= exact_on_stack || in_jobs >= exact_in_jobs;
         if is_last {
             let outer = self.levels_on_stack(code).next().map(|frame| frame.base as usize);

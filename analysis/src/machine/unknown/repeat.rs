@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::recursion::WINDOW;
 use super::widen::{Changes, Snapshot};
-use crate::machine::{Completion, Frame, Halt, Incidental, Pause, Vm};
+use crate::machine::{Completion, Frame, Halt, Incidental, Pause, Role, Value, Vm};
 
 /// A loop that only a `break` ends may well be counting its attempts, so it stays exact for this many turns.
 const EXACT_OPEN_ENDED_TURNS: u8 = 5;
@@ -21,6 +21,8 @@ pub struct LoopState {
     /// That test forked, so another run leaves the loop here.
     forked: bool,
     widened: bool,
+    /// Its turns pile up jobs, so this one may be the last that is run, whatever it changes.
+    piles_up: Incidental<bool>,
     /// It waits for the clock.
     pub(super) spins: bool,
     before: Incidental<Option<Rc<Snapshot>>>,
@@ -50,6 +52,7 @@ impl Frame {
                 consulted: false,
                 forked: false,
                 widened: false,
+                piles_up: Incidental(false),
                 spins: false,
                 before,
             });
@@ -65,6 +68,12 @@ impl Vm<'_> {
         self.state.context.many || self.state.frames.last().is_some_and(Frame::stands_for_many)
     }
 
+    /// Whether no further turn, job or call may be run to show if what happens now would happen again.
+    pub fn in_late_sample(&self) -> bool {
+        let mut loops = self.state.frames.iter().rev().take(WINDOW).flat_map(Frame::active_loops);
+        self.state.context.is_late_sample.0 || loops.any(|state| state.piles_up.0)
+    }
+
     /// Notes that an unknown has steered the run.
     pub fn consult_unknown(&mut self, forked: bool) {
         let start = self.state.frames.len().saturating_sub(WINDOW);
@@ -78,6 +87,17 @@ impl Vm<'_> {
                     state.forked |= forked;
                 }
             }
+        }
+    }
+
+    /// An unknown that steers an async generator's loop, in other jobs, also steers the loop that takes its items.
+    pub(in crate::machine) fn follow_generator(&mut self, generator: Value) {
+        let parked = |value: Value| self.coroutine(value.as_object()?).filter(|each| each.role == Role::AsyncGenerator);
+        // A `yield*` keeps the generator that it hands on to among its temporaries.
+        let chain =
+            std::iter::successors(parked(generator), |outer| outer.stack.iter().rev().find_map(|&held| parked(held)));
+        if chain.take(WINDOW).filter_map(|each| each.frame.as_ref()).any(Frame::stands_for_many) {
+            self.consult_unknown(true);
         }
     }
 
@@ -99,7 +119,13 @@ impl Vm<'_> {
         if let Some(before) = state.before.0.take().filter(|_| state.turns > exact_turns) {
             let Changes { any: changed, in_program } = self.widen_since(&before, state.turns > 2)?;
             // Turns with exact values come first, then two that can do anything in either order.
-            let enough = if state.widened && jobs <= before.jobs { 4 } else { 3 };
+            state.piles_up.0 = jobs > before.jobs;
+            let enough = match self.frame().code.function().is_generator {
+                // The loop that takes its items knows how many turns are enough.
+                true => MOST_TURNS,
+                false if state.widened && !state.piles_up.0 => 4,
+                false => 3,
+            };
             if !open_ended && state.forked && state.turns >= if changed { MOST_TURNS } else { enough } {
                 return Err(self.halt(Halt::Dropped));
             }

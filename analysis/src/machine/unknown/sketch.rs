@@ -89,6 +89,21 @@ impl Vm<'_> {
     pub(in crate::machine) fn skip_call(&mut self, call: &Call) -> Completion {
         self.expose(call.callee)?;
         let callee = Unknown { types: Types::FUNCTION, origin: Origin::Fresh, library: None, member: None };
-        self.call_unseen(callee, call)
+        let result = self.call_unseen(callee, call)?;
+        // Unlike the promises of unseen code, one that the file makes by hand may never settle.
+        let may_hang = self.code_behind(call.callee).is_some_and(|code| self.constructs_promise(code));
+        Ok(if may_hang && self.choose(2)? == 1 { self.new_promise().into() } else { result })
+    }
+
+    fn constructs_promise(&self, code: CodeId) -> bool {
+        let at = self.program.locate(code);
+        let unit = &self.program.units[at.unit as usize].code;
+        unit.family(at.index).map(|index| unit.function(index)).any(|function| {
+            function.ops.windows(2).any(|pair| match *pair {
+                [_, Op::GetMethod(_)] => false,
+                [Op::GetGlobal(name), _] => function.text(name).is_some_and(|name| name == "Promise"),
+                _ => false,
+            })
+        })
     }
 }

@@ -72,6 +72,9 @@ impl Vm<'_> {
 
     fn widen_object(&mut self, id: ObjId, before: &Heap, widening: &mut Widening) -> Completion<()> {
         let (old, new) = (&before[id], self.object(id));
+        // What has just become unknown can steer the next turn in new ways.
+        let is_data = matches!(new.kind, Kind::Collection(_) | Kind::Array(_) | Kind::Plain | Kind::Cell(_));
+        widening.changed |= is_data && (new.flags - old.flags).contains(Flags::OPEN);
         if new.flags.intersects(Flags::OPEN | Flags::INTERNAL) || old.flags.contains(Flags::UNFURNISHED) {
             return Ok(());
         }
@@ -158,7 +161,8 @@ impl Vm<'_> {
             Value::Object(id) if self.object(id).flags.contains(Flags::INTERNAL) => {}
             Value::Object(id) => {
                 let is_new_sort = !old.is_unknown() && !old.as_object().is_some_and(|old| self.are_alike(old, id));
-                widening.changed |= is_new_sort;
+                let is_data = matches!(self.object(id).kind, Kind::Array(_) | Kind::Plain) && !self.is_model(id);
+                widening.changed |= is_new_sort || (is_data && !self.is_vague(old));
                 match self.object(id).kind {
                     // A new array or record each turn may well be the last one with more in it.
                     Kind::Array(_) => self.sample(id, &mut Widening { changed: false, ..*widening })?,

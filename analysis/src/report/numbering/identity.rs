@@ -58,6 +58,8 @@ fn repeating_paths(flow: &Flow) -> Result<FxHashSet<CallPath>, TooBig> {
         prints(flow).filter(|(_, on_cycle)| *on_cycle).map(|(event, _)| path(event)).collect();
     let sampled: FxHashSet<_> = prints(flow).filter(|(event, _)| event.many).map(|(event, _)| path(event)).collect();
     if !sampled.is_empty() {
+        let early: FxHashSet<_> = prints(flow).filter(|(event, _)| !event.late).map(|(event, _)| path(event)).collect();
+        repeating.extend(sampled.difference(&early));
         let keys = Keys::new(flow, |step| Some((step.print().map(path).filter(|path| sampled.contains(path))?, 2)));
         let tally = Tally::new(flow, &keys)?;
         repeating

@@ -9,7 +9,7 @@ use crate::{Host, ModuleKind, Span};
 
 fn print(site: u32, text: &str) -> PrintEvent {
     let site = SiteRef { unit: 0, index: site };
-    PrintEvent { site, caller: None, text: text.into(), text_known: text != "?", cause: 0, many: false }
+    PrintEvent { site, caller: None, text: text.into(), text_known: text != "?", cause: 0, many: false, late: false }
 }
 
 /// Each word is a print: `a` from its own call, `a=1` with a text, `a*` standing for many. `@1` releases function 1.

@@ -42,6 +42,7 @@ function begin(stream, given, sides) {
   $call(Stream, stream);
   if (!$isVague(stream)) $partial(stream, "stream", OMITTED);
   const life = newLife(stream);
+  life.isOneOfMany = $inMany();
   for (const name of $isUnknown(options) ? [] : CALLBACKS) {
     if (typeof options[name] === "function") stream[`_${name}`] = $scheduled(options[name]);
   }
@@ -71,6 +72,9 @@ function loseSight(life, exposedOnly, atOnce) {
   }
   if (atOnce) life.standIn.emit();
 }
+
+// Whether the running call stands for any number of like calls on this one stream, whose buffers count exactly.
+const isRepeated = (life) => $inMany() && !life.isOneOfMany;
 
 // Adds methods and getters that take the life first. Those of a stream that is out of sight go to its stand-in.
 function publish(prototype, methods, getters) {
@@ -171,6 +175,19 @@ Object.assign($partial(Stream.prototype, "stream", OMITTED), {
   _writev: undefined,
 });
 
-const $streams = { Stream, extend, begin, lifeOf, loseSight, publish, onTick, guard, fail, closeIfDone, highWaterMark };
+const $streams = {
+  Stream,
+  extend,
+  begin,
+  lifeOf,
+  loseSight,
+  isRepeated,
+  publish,
+  onTick,
+  guard,
+  fail,
+  closeIfDone,
+  highWaterMark,
+};
 
 return { $streams };

@@ -114,8 +114,9 @@ function push(life, value) {
   return !side.ended && (side.size < side.limit || side.size === 0);
 }
 
-push.accepts = ({ read: side }, value, encoding) =>
-  side.objectMode || $chunks.isExact(value, encoding) || (!$isUnknown(value) && (value ?? null) === null);
+push.accepts = (life, value, encoding) =>
+  (!$isUnknown(value) && (value ?? null) === null) ||
+  (!$streams.isRepeated(life) && (life.read.objectMode || $chunks.isExact(value, encoding)));
 
 // How much a read would take: one item from a flowing or object stream, and otherwise everything.
 function available(side) {

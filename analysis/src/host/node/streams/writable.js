@@ -210,7 +210,7 @@ function write(life, value, ...rest) {
 }
 
 write.accepts = (life, value, ...rest) =>
-  !rest.some($isUnknown) && (life.write.objectMode || $chunks.isExact(value, rest[0]));
+  !rest.some($isUnknown) && !$streams.isRepeated(life) && (life.write.objectMode || $chunks.isExact(value, rest[0]));
 
 function end(life, ...args) {
   const side = life.write;
