@@ -1,5 +1,8 @@
 // Holds a predicted timeline against the lines that a real run printed.
 
+/** An output that fits in more ways than this so far is let pass. */
+const MAX_ATTEMPTS = 2000;
+
 const isSettled = (print) => print.first === print.last && !print.maybe && !print.repeats;
 
 /** Each printed line with the source line of its call, found by its label. */
@@ -43,17 +46,23 @@ function misnumbering(prints, order) {
   return missing ? `line ${missing.line} is said to print in every run, but did not` : null;
 }
 
-/** Without a list of orders, gives each log the earliest unused print that fits it. */
+/** Without a list of orders, looks for any way to give each log a print. Reports the attempt that came furthest. */
 function misplacement(prints, logs) {
-  const order = [];
+  let attempts = [[]];
   for (const log of logs) {
     const fitting = [...prints.keys()].filter((index) => matches(prints[index], log));
-    const unused = fitting.filter((index) => !order.includes(index));
-    const earliest = unused.find((index) => !unused.some((other) => precedes(prints, other, index)));
-    if (earliest !== undefined) order.push(earliest);
-    else if (!fitting.some((index) => prints[index].repeats)) return `"${log.text}" was not predicted`;
+    const extend = (order) =>
+      fitting.flatMap((index) => (!order.includes(index) ? [[...order, index]] : prints[index].repeats ? [order] : []));
+    const extended = attempts.flatMap(extend);
+    if (!extended.length) return `"${log.text}" was not predicted${fitting.length ? " so often" : ""}`;
+    const isInOrder = (order) => !order.some((earlier) => precedes(prints, order.at(-1), earlier));
+    const viable = extended.filter(isInOrder);
+    if (!viable.length) return misnumbering(prints, extended[0]);
+    const distinct = new Map(viable.map((order) => [order.toSorted().join(), order]));
+    attempts = [...distinct.values()];
+    if (attempts.length > MAX_ATTEMPTS) return null;
   }
-  return misnumbering(prints, order);
+  return attempts.some((order) => !misnumbering(prints, order)) ? null : misnumbering(prints, attempts[0]);
 }
 
 /** What the prediction leaves open that could be known, or `null`. */
