@@ -286,3 +286,37 @@ export async function emit(rows) {
 "#,
     );
 }
+
+#[test]
+fn prints_that_the_last_call_chooses_between_can_come_in_either_order() {
+    check(
+        r#"
+import bus from "bus";
+let count = 0;
+bus.on(() => {
+  if (count === 4) console.log("fifth");   //~ #1~2?+
+  else if (count > 0) console.log("more"); //~ #1~2?+
+  count++;
+});
+"#,
+    );
+}
+
+#[test]
+fn a_print_that_only_a_third_turn_reaches_repeats() {
+    check(
+        r#"
+export async function poll(api) {
+  let count = -1;
+  let last = null;
+  while ((await api.get()).ok) {
+    if (last !== null) {
+      if (count === 0) console.log("again"); //~ poll #1+ per item
+      count = 0;
+    }
+    last = api.item;
+  }
+}
+"#,
+    );
+}

@@ -71,7 +71,7 @@ impl Vm<'_> {
     /// Whether no further turn, job or call may be run to show if what happens now would happen again.
     pub fn in_late_sample(&self) -> bool {
         let mut loops = self.state.frames.iter().rev().take(WINDOW).flat_map(Frame::active_loops);
-        self.state.context.is_late_sample.0 || loops.any(|state| state.piles_up.0)
+        self.state.context.is_late_sample.0 || loops.any(|state| state.piles_up.0 || state.turns > 2)
     }
 
     /// Notes that an unknown has steered the run.

@@ -108,7 +108,23 @@ impl<'a> Candidates<'a> {
                 }));
             }
         }
-        Self { groups, earlier: relations.earlier }
+        let mut candidates = Self { groups, earlier: relations.earlier };
+        candidates.mingle_late_prints();
+        candidates
+    }
+
+    /// Prints that only the last sample reaches may exclude each other there, and yet meet in a longer run.
+    fn mingle_late_prints(&mut self) {
+        let is_late = |print: &Numbered| print.repeats && print.events().all(|event| event.late);
+        let late: Vec<usize> = (0..self.groups.len()).filter(|&index| self.groups[index].iter().any(is_late)).collect();
+        for (nth, &a) in late.iter().enumerate() {
+            for &b in &late[..nth] {
+                if !self.earlier[a].contains(b) && !self.earlier[b].contains(a) {
+                    self.earlier[a].grow_and_insert(b);
+                    self.earlier[b].grow_and_insert(a);
+                }
+            }
+        }
     }
 
     /// Adds the prints of released functions, each of which may come at any time after one of its releases.
