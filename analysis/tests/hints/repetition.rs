@@ -320,3 +320,18 @@ export async function poll(api) {
 "#,
     );
 }
+
+#[test]
+fn a_callback_that_settles_a_promise_repeats_the_prints_of_its_helpers() {
+    check(
+        r#"
+const report = () => console.log("heard"); //~ wait #1?+
+export function wait(bus) {
+  return new Promise((resolve) => bus.on(() => {
+    report();
+    resolve();
+  }));
+}
+"#,
+    );
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Origin, Types};
 use crate::bytecode::{Op, UnaryOp, Usage};
 use crate::machine::{Cell, CodeId, Completion, Flags, Kind, ObjId, Sharing, Value, Vm};
+use crate::trace::FunctionRef;
 
 /// What a call of a function could do to the present state.
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub(super) struct Reach {
     /// Variables that it uses and that have no value yet.
     unset: Vec<ObjId>,
     functions: Vec<ObjId>,
+    /// The functions that it finds in open variables or those of an earlier timeline, which are not looked into.
+    inherited: Vec<ObjId>,
     pub settles: bool,
     /// How many of the assigned variables are flags that it also reads, so that one call can steer the next.
     flags: u8,
@@ -50,6 +53,15 @@ impl Vm<'_> {
             self.cell_value(cell).map_or(Ok(()), |value| self.lose_track(value))?;
         }
         reach.touched.into_iter().try_for_each(|object| self.open(object))
+    }
+
+    /// Whether one of the functions reached, or a function inside one, holds a console call.
+    pub(super) fn may_print(&self, reach: &Reach) -> bool {
+        let codes = reach.functions.iter().chain(&reach.inherited).filter_map(|&function| self.code_behind(function));
+        codes.map(|code| self.program.locate(code)).any(|at| {
+            let mut family = self.program.units[at.unit as usize].code.family(at.index);
+            family.any(|index| self.holds_print(self.program.code_id(FunctionRef { index, ..at })))
+        })
     }
 
     /// A variable that a released function uses has just been given its value.
@@ -134,6 +146,7 @@ impl Vm<'_> {
                         let flags = self.object(cell).flags;
                         let value = self.cell_value(cell).unwrap_or_default();
                         if flags.contains(Flags::OPEN) || cell.index() < self.state.inherited {
+                            reach.inherited.extend(value.as_object().filter(|_| self.is_callable(value)));
                             continue;
                         }
                         if capture.usage.contains(Usage::ASSIGNED) && !flags.contains(Flags::INTERNAL) {
