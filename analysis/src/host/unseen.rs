@@ -24,6 +24,8 @@ pub struct Unseen {
     pub promises: Vec<PendingPromise>,
     pub callbacks: Vec<Callback>,
     pub(super) deferred: Vec<Deferred>,
+    /// One of the promises may really be the file's own, which need not settle.
+    pub may_hang: bool,
 }
 
 #[derive(Clone, Hash)]
@@ -89,7 +91,7 @@ impl Unseen {
     }
 
     pub fn is_owed(&self) -> bool {
-        !self.promises.is_empty() || self.callbacks.iter().any(|callback| callback.certain)
+        (!self.promises.is_empty() && !self.may_hang) || self.callbacks.iter().any(|callback| callback.certain)
     }
 }
 

@@ -84,6 +84,14 @@ impl Vm<'_> {
         (functions.map(Value::Object), ticket)
     }
 
+    /// Whether a promise that its constructor made is still to be settled by hand. Its `resolve` was made next.
+    pub(super) fn awaits_resolver(&self, promise: ObjId) -> bool {
+        let next = self.state.heap.ids_from(promise.index() + 1).next();
+        next.is_some_and(|next| {
+            matches!(self.object(next).kind, Kind::Resolver(resolver) if resolver.promise == promise && self.is_live(resolver))
+        })
+    }
+
     pub fn is_live(&self, resolver: Resolver) -> bool {
         let promise = self.promise(resolver.promise);
         // An earlier timeline's promise has its reactions in that timeline.

@@ -164,3 +164,19 @@ if (jobs[0].done) console.log("done");       //~ #3? sync
 "#,
     );
 }
+
+#[test]
+fn what_was_known_of_a_variable_ends_when_it_is_assigned() {
+    check(
+        r#"
+let count = 0;
+export function list(items) {
+  for (const item of items) {
+    if (count === 0) count++;
+    else console.log("more"); //~ list #1~2+ per item
+    console.log("item");      //~ list #1~2+ per item
+  }
+}
+"#,
+    );
+}

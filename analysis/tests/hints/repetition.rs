@@ -335,3 +335,41 @@ export function wait(bus) {
 "#,
     );
 }
+
+#[test]
+fn a_generator_sees_what_its_consumer_has_added() {
+    check(
+        r#"
+export function run(rows) {
+  console.log("start");                    //~ run #1 sync
+  const hooks = [];
+  function* each() {
+    for (const row of rows) yield hooks.forEach((hook) => hook());
+  }
+  for (const _ of each()) {
+    hooks.push(() => console.log("hook")); //~ run #2+ per item
+  }
+}
+"#,
+    );
+}
+
+#[test]
+fn a_promise_that_a_sketch_loses_may_never_settle() {
+    check(
+        r#"
+import lib from "lib";
+export async function load(groups) {
+  const stats = { inner: { size: 0 } };
+  const all = [];
+  for (const group of groups) {
+    all.push(new Promise((resolve) => group.items.forEach(() => lib.get().then(() => {
+      if (stats.inner.size === 4) resolve();
+    }))));
+  }
+  await Promise.all(all);
+  await Promise.resolve().finally(() => console.log("loaded")); //~ load #1? microtask
+}
+"#,
+    );
+}

@@ -69,13 +69,11 @@ impl Vm<'_> {
 
     pub(in crate::machine) fn write_volatile(&mut self, holder: Value, key: Key, value: Value) -> Completion<()> {
         self.lose_track(value)?;
+        // Where runs join, the value written may be forgotten. What was known of the old one must not then return.
+        self.begin_epoch();
         // Any other unknown may be the same object, but a variable has no alias.
-        if matches!(self.kind_of(holder), Some(Kind::Cell(_))) {
-            self.state.knowledge.written.retain(|entry| entry.0 != holder);
-        } else {
-            self.begin_epoch();
-            self.state.knowledge.written.retain(|entry| entry.1 != key);
-        }
+        let is_variable = matches!(self.kind_of(holder), Some(Kind::Cell(_)));
+        self.state.knowledge.written.retain(|entry| if is_variable { entry.0 != holder } else { entry.1 != key });
         self.state.knowledge.written.push((holder, key, value));
         self.charge(self.state.knowledge.written.len())
     }

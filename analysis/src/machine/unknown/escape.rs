@@ -104,6 +104,8 @@ impl Vm<'_> {
                 if let Some(Outcome::Fulfilled(value)) = promise.outcome {
                     tasks.push(Task::Escape(value));
                 }
+                // A sketch loses track of lists, and so may wait for this promise as for one of unseen code.
+                self.state.event_loop.unseen.may_hang |= self.sketching && self.awaits_resolver(id);
                 self.mark_handled(id);
                 return Ok(());
             }

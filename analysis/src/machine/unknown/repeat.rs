@@ -70,8 +70,13 @@ impl Vm<'_> {
 
     /// Whether no further turn, job or call may be run to show if what happens now would happen again.
     pub fn in_late_sample(&self) -> bool {
-        let mut loops = self.state.frames.iter().rev().take(WINDOW).flat_map(Frame::active_loops);
-        self.state.context.is_late_sample.0 || loops.any(|state| state.piles_up.0 || state.turns > 2)
+        let is_late_in = |frame: &Frame| {
+            // What runs in the test, as a generator does, belongs to a turn that may be dropped as it starts.
+            let is_in_test = |index: u32| frame.code.function().loops[index as usize].test.contains(&frame.current());
+            let mut loops = frame.active_loops();
+            loops.any(|state| state.piles_up.0 || state.turns > 2 || (state.turns > 0 && is_in_test(state.index)))
+        };
+        self.state.context.is_late_sample.0 || self.state.frames.iter().rev().take(WINDOW).any(is_late_in)
     }
 
     /// Notes that an unknown has steered the run.
