@@ -68,7 +68,7 @@ pub fn open_mutable_state(vm: &mut Vm) {
         }
         // Unseen code that is given it again can call it during this timeline too.
         if is_handed_afresh {
-            vm.object_mut(id).flags -= Flags::ESCAPED | Flags::CALLED_LATER | Flags::CALLED_ANY_TIME;
+            vm.object_mut(id).flags -= Flags::HANDED_OVER;
         }
         if opens {
             vm.object_mut(id).flags |= Flags::OPEN;

@@ -93,6 +93,13 @@ impl Program {
         &self.units[at.unit as usize].code.functions[at.index as usize]
     }
 
+    /// A function and those nested in it.
+    pub fn family(&self, code: CodeId) -> impl Iterator<Item = CodeId> + use<> {
+        let at = self.locate(code);
+        let count = self.units[at.unit as usize].code.family(at.index).len();
+        (code.0..).take(count).map(CodeId)
+    }
+
     pub fn has_run(&self, code: CodeId) -> bool {
         self.linked[code.0 as usize].is_some()
     }

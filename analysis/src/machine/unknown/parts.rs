@@ -34,9 +34,7 @@ impl Vm<'_> {
 
     /// Whether a function, or one inside it, may do more with a member of this name than read a member of that.
     fn may_take(&self, reader: CodeId, name: Option<&str>) -> bool {
-        let at = self.program.locate(reader);
-        let unit = &self.program.units[at.unit as usize].code;
-        unit.family(at.index).map(|index| unit.function(index)).any(|function| {
+        self.program.family(reader).map(|code| self.program.function(code)).any(|function| {
             function.ops.windows(2).any(|pair| match *pair {
                 [_, Op::GetProp(_)] => false,
                 [Op::GetProp(read), _] => function.text(read).map(|read| read.as_str()) == name,

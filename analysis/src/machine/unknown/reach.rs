@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 use super::{Origin, Types};
 use crate::bytecode::{Op, UnaryOp, Usage};
 use crate::machine::{Cell, CodeId, Completion, Flags, Kind, ObjId, Sharing, Value, Vm};
-use crate::trace::FunctionRef;
 
 /// What a call of a function could do to the present state.
 #[derive(Default)]
@@ -58,10 +57,7 @@ impl Vm<'_> {
     /// Whether one of the functions reached, or a function inside one, holds a console call.
     pub(super) fn may_print(&self, reach: &Reach) -> bool {
         let codes = reach.functions.iter().chain(&reach.inherited).filter_map(|&function| self.code_behind(function));
-        codes.map(|code| self.program.locate(code)).any(|at| {
-            let mut family = self.program.units[at.unit as usize].code.family(at.index);
-            family.any(|index| self.holds_print(self.program.code_id(FunctionRef { index, ..at })))
-        })
+        codes.flat_map(|code| self.program.family(code)).any(|code| self.holds_print(code))
     }
 
     /// A variable that a released function uses has just been given its value.

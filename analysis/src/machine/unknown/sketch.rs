@@ -58,12 +58,8 @@ impl Vm<'_> {
         if let Some(known) = self.named_globals.0.get(&code) {
             return known.clone();
         }
-        let at = self.program.locate(code);
-        let unit = self.program.units[at.unit as usize].code.clone();
-        let ops = unit
-            .family(at.index)
-            .map(|index| unit.function(index))
-            .flat_map(|function| function.ops.iter().map(move |&op| (function, op)));
+        let functions = self.program.family(code).map(|code| self.program.function(code));
+        let ops = functions.flat_map(|function| function.ops.iter().map(move |&op| (function, op)));
         let names = ops.filter_map(|(function, op)| match op {
             Op::GetMethod(name) => (function.text(name)? == "exit").then_some(None),
             Op::GetGlobal(name) => {
@@ -73,7 +69,7 @@ impl Vm<'_> {
             _ => None,
         });
         let names: Option<BTreeSet<&str>> = names.collect();
-        let keys = names.map(|names| names.into_iter().map(|name| self.key(name)).collect());
+        let keys = names.map(|names| names.into_iter().map(|name| Key::Name(self.strings.intern(name))).collect());
         self.named_globals.0.entry(code).or_insert(keys).clone()
     }
 
@@ -96,9 +92,7 @@ impl Vm<'_> {
     }
 
     fn constructs_promise(&self, code: CodeId) -> bool {
-        let at = self.program.locate(code);
-        let unit = &self.program.units[at.unit as usize].code;
-        unit.family(at.index).map(|index| unit.function(index)).any(|function| {
+        self.program.family(code).map(|code| self.program.function(code)).any(|function| {
             function.ops.windows(2).any(|pair| match *pair {
                 [_, Op::GetMethod(_)] => false,
                 [Op::GetGlobal(name), _] => function.text(name).is_some_and(|name| name == "Promise"),
