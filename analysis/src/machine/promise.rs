@@ -182,7 +182,11 @@ impl Vm<'_> {
         let Reaction { handlers, context, site } = reaction;
         let kind = if matches!(handlers, Handlers::Then { .. }) { CauseKind::Reaction } else { CauseKind::Await };
         let cause = Cause { kind, queue: Queue::Microtask, site: site.0, registered_in: context.cause.0, released };
-        let context = Context { cause: self.add_cause(cause), ..context };
+        let mut context = Context { cause: self.add_cause(cause), ..context };
+        // What wakes an endless loop any number of times makes its turns stand for many too.
+        if let (Handlers::Await(reader), Some(_)) = (handlers, released) {
+            context.many |= self.in_many() && self.is_parked_in_endless_loop(reader);
+        }
         self.state.event_loop.microtasks.push_back(Job { action: Action::React { handlers, promise }, context });
     }
 

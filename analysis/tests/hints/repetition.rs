@@ -373,3 +373,24 @@ export async function load(groups) {
 "#,
     );
 }
+
+#[test]
+fn a_reader_is_woken_any_number_of_times() {
+    for writer in ["for (const row of source) { wake(); await row.save(); }", "source.on('row', () => wake());"] {
+        check(&format!(
+            r#"
+export async function feed(source) {{
+  console.log("start");    //~ feed #1 sync
+  let wake;
+  (async () => {{
+    for (;;) {{
+      await new Promise((resolve) => (wake = resolve));
+      console.log("read"); //~ feed #2+ per item
+    }}
+  }})();
+  {writer}
+}}
+"#
+        ));
+    }
+}

@@ -190,7 +190,7 @@ impl Vm<'_> {
         let writes = reach.writes();
         let is_ordered = delivery.once || matches!(delivery.order, Order::Ranked { .. });
         let wanted = reach.settles || needs_host || (delivery.inline && !self.sketching && (writes || is_ordered));
-        let once = delivery.once || (reach.settles && !writes && !self.may_print(&reach));
+        let once = delivery.once || (reach.settles && !reach.settles_again && !writes && !self.may_print(&reach));
         let calls = if once { 1 } else { reach.calls_for_many() };
         let inline = wanted && self.await_unseen_call(function, delivery, calls, reach.settles || is_console);
         if let Some(code) = code.filter(|_| is_own && !(inline && delivery.once && !delivery.optional)) {

@@ -17,6 +17,8 @@ pub(super) struct Reach {
     /// The functions that it finds in open variables or those of an earlier timeline, which are not looked into.
     inherited: Vec<ObjId>,
     pub settles: bool,
+    /// It finds a `resolve` in a variable that may hold another by the next call.
+    pub settles_again: bool,
     /// How many of the assigned variables are flags that it also reads, so that one call can steer the next.
     flags: u8,
     /// The assigned variables that are flags which it flips, and which therefore never settle.
@@ -156,6 +158,8 @@ impl Vm<'_> {
                         } else if matches!(value, Value::Hole | Value::Undefined) {
                             reach.unset.push(cell);
                         }
+                        reach.settles_again |= matches!(self.kind_of(value), Some(Kind::Resolver(_)))
+                            && matches!(self.object(cell).kind, Kind::Cell(held) if held.sharing.contains(Sharing::ASSIGNED));
                         let touched = capture.usage.contains(Usage::TOUCHED) && !flags.contains(Flags::INTERNAL);
                         pending.push((value, touched));
                         if let Some(whole) = value.as_object().filter(|_| !touched && !flags.contains(Flags::INTERNAL))

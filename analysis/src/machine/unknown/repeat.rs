@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::recursion::WINDOW;
 use super::widen::{Changes, Snapshot};
-use crate::machine::{Completion, Frame, Halt, Incidental, Pause, Role, Value, Vm};
+use crate::machine::{Completion, Frame, Halt, Incidental, ObjId, Pause, Role, Value, Vm};
 
 /// A loop that only a `break` ends may well be counting its attempts, so it stays exact for this many turns.
 const EXACT_OPEN_ENDED_TURNS: u8 = 5;
@@ -77,6 +77,13 @@ impl Vm<'_> {
             loops.any(|state| state.piles_up.0 || state.turns > 2 || (state.turns > 0 && is_in_test(state.index)))
         };
         self.state.context.is_late_sample.0 || self.state.frames.iter().rev().take(WINDOW).any(is_late_in)
+    }
+
+    pub(in crate::machine) fn is_parked_in_endless_loop(&self, coroutine: ObjId) -> bool {
+        let Some(frame) = self.coroutine(coroutine).and_then(|coroutine| coroutine.frame.as_ref()) else {
+            return false;
+        };
+        frame.code.function().loops.iter().any(|each| each.test.is_empty() && each.ops.contains(&frame.current()))
     }
 
     /// Notes that an unknown has steered the run.
