@@ -2,6 +2,7 @@
 
 import { hosts } from "./hosts.mjs";
 import * as language from "./language.mjs";
+import { Place } from "./place.mjs";
 import { Random } from "./random.mjs";
 import { block, js, render } from "./tree.mjs";
 
@@ -9,22 +10,8 @@ const MAX_DEPTH = 4;
 /** More tasks that race would give more orders than looplens lists. */
 const MAX_RACING_TASKS = 4;
 
-/** A place in the program being made: what may be written there, and what is left to spend. */
-class Scope {
+class Scope extends Place {
   inCallback = { isAsync: false, isGenerator: false };
-
-  constructor(program, traits) {
-    this.program = program;
-    this.traits = traits;
-  }
-
-  pick(items) {
-    return this.program.random.pick(items);
-  }
-
-  oneIn(count) {
-    return this.program.random.oneIn(count);
-  }
 
   number() {
     return 1 + this.program.random.below(99);

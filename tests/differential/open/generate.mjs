@@ -1,26 +1,13 @@
 // Makes, from a seed, a module whose top level or exported `main` works on unknown data with an unseen library.
 
+import { Place } from "../place.mjs";
 import { Random } from "../random.mjs";
 import { block, js, render } from "../tree.mjs";
 import { awaitingStatements, statements, test, variables } from "./forms.mjs";
 
 const MAX_DEPTH = 3;
 
-/** A place in the program being made: what may be written there, and what is left to spend. */
-class Scope {
-  constructor(program, traits) {
-    this.program = program;
-    this.traits = traits;
-  }
-
-  pick(items) {
-    return this.program.random.pick(items);
-  }
-
-  oneIn(count) {
-    return this.program.random.oneIn(count);
-  }
-
+class Scope extends Place {
   /** Whether there is room for one more compound form. */
   spend() {
     return this.traits.depth < MAX_DEPTH && this.program.fuel-- > 0;
