@@ -11,7 +11,7 @@ use std::ops::Range;
 pub use op::*;
 pub use query::Variable;
 pub use reading::is_reading_method;
-pub use seams::{Body, Mark, Mention, Seams};
+pub use seams::{Body, Mark, Mention, Seams, Statement};
 use swc_atoms::Atom;
 
 use crate::{Error, Span};

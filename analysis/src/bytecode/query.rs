@@ -38,6 +38,18 @@ impl Op {
         }
     }
 
+    pub fn constant_mut(&mut self) -> Option<&mut Const> {
+        use Op::*;
+        match self {
+            Const(index) | CheckInitialized(index) | Intrinsic(index) | NewPrivateName(index) => Some(index),
+            GetGlobal(index) | ProbeGlobal(index) | SetGlobal(index) | Unsupported(index) => Some(index),
+            GetProp(index) | GetMethod(index) | SetProp(index) | InitProp(index) => Some(index),
+            Import(index) | GetImport(index) | ExportValue(index) | Reexport(index) => Some(index),
+            ThrowError { message: index, .. } | Export { name: index, .. } => Some(index),
+            _ => None,
+        }
+    }
+
     pub fn is_call(self) -> bool {
         matches!(self, Self::Call { .. } | Self::CallSpread(_) | Self::New { .. } | Self::NewSpread(_))
     }

@@ -1,4 +1,6 @@
-//! What lowering notes so that one function can be replaced without lowering the rest again.
+//! What lowering notes so that one function or statement can be replaced without lowering the rest again.
+
+use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
@@ -12,7 +14,7 @@ pub struct Seams {
     /// In the order of lowering.
     pub mentions: Vec<Mention>,
     /// The top level's expression statements, less directives. They declare nothing.
-    pub expression_statements: Vec<Span>,
+    pub expression_statements: Vec<Statement>,
     /// A variable that starts as the console, or as one of its methods, is assigned somewhere.
     pub reassigns_console_alias: bool,
 }
@@ -26,19 +28,28 @@ pub enum Mention {
     ErrorHandling,
 }
 
-/// The braces of a function, and what was lowered with it.
-#[derive(Clone, Copy, Debug)]
+/// An expression statement, and its stretch of the top level's code. It shares no constant with the rest.
+#[derive(Clone, Debug, Default)]
+pub struct Statement {
+    pub body: Body,
+    pub ops: Range<u32>,
+    pub constants: Range<u32>,
+}
+
+/// The braces of a function or the whole of a statement, and what was lowered with it.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Body {
     pub block: Span,
-    /// Taken when the function has been counted, but nothing in it.
+    /// Taken when it has been counted, but nothing in it.
     pub start: Mark,
     pub end: Mark,
 }
 
 /// How many of each thing had been lowered at some moment.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Mark {
-    pub functions: u32,
+    /// Functions and expression statements.
+    pub parts: u32,
     pub bindings: u32,
     pub sites: u32,
     pub mentions: u32,

@@ -24,6 +24,8 @@ pub(super) struct Frame {
     pub labels: Vec<LabelState>,
     /// The height of the operand stack. Only generators need it, so only they keep it.
     pub height: i32,
+    /// Strings among the constants before this one are not used again.
+    pub first_shared_constant: Const,
     pub free_temporaries: Vec<Slot>,
     pub capture_indices: FxHashMap<BindingId, u32>,
     pub implicit: [Option<BindingId>; Implicit::COUNT],
@@ -126,16 +128,23 @@ impl Lowerer {
     }
 
     pub(super) fn string(&mut self, text: &Atom) -> Const {
-        let function = self.frame().index;
+        let &mut Frame { index: function, first_shared_constant, .. } = self.frame();
         let key = (self.frames.len(), text.clone());
         match self.strings.get(&key) {
-            Some(&(user, constant)) if user == function => constant,
+            Some(&(user, constant)) if user == function && constant >= first_shared_constant => constant,
             _ => {
                 let constant = self.constant(Constant::String(text.clone()));
                 self.strings.insert(key, (function, constant));
                 constant
             }
         }
+    }
+
+    /// Returns the index of the next constant.
+    pub(super) fn stop_sharing_constants(&mut self) -> Const {
+        let frame = self.frame();
+        frame.first_shared_constant = frame.function.constants.len() as u32;
+        frame.first_shared_constant
     }
 
     pub(super) fn number(&mut self, value: f64) {

@@ -22,7 +22,7 @@ impl Lowerer {
     }
 
     /// Turns the cells that nothing shares into plain slots, and labels into positions.
-    fn rewrite(&self, frame: &mut Frame) {
+    fn rewrite(&mut self, frame: &mut Frame) {
         let function = &mut frame.function;
         let (draft, draft_spans) = (take(&mut function.ops), take(&mut function.spans));
         let mut ops = take(&mut frame.prologue);
@@ -65,6 +65,9 @@ impl Lowerer {
         for each in &mut function.loops {
             move_range(&mut each.ops);
             move_range(&mut each.test);
+        }
+        if frame.index == 0 {
+            self.unit.seams.expression_statements.iter_mut().for_each(|statement| move_range(&mut statement.ops));
         }
         (function.ops, function.spans) = (ops, spans);
     }

@@ -157,9 +157,9 @@ impl Lowerer {
         }
     }
 
-    fn mark(&self) -> Mark {
+    pub(super) fn mark(&self) -> Mark {
         Mark {
-            functions: self.unit.functions.len() as u32,
+            parts: (self.unit.functions.len() + self.unit.seams.expression_statements.len()) as u32,
             bindings: self.unit.bindings.len() as u32,
             sites: self.unit.sites.len() as u32,
             mentions: self.unit.seams.mentions.len() as u32,

@@ -12,7 +12,7 @@ use super::scope::{Meaning, Role};
 use super::syntax::{declarations, declared_names, has_use_strict};
 use super::{BindingId, Lowerer};
 use crate::Span;
-use crate::bytecode::{BindingKind, FunctionKind, Mention, Op};
+use crate::bytecode::{BindingKind, Body, FunctionKind, Mention, Op, Statement};
 use crate::source::{Goal, is_module_syntax, span_of};
 
 const WRAPPER_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
@@ -62,15 +62,30 @@ impl Lowerer {
         let requests: Vec<Request> = linked.clone().filter_map(|it| self.request(it, &mut modules)).collect();
         linked.filter_map(ModuleDecl::as_export_named).for_each(|export| self.export_imports(export));
 
-        items.iter().for_each(|item| self.item(item));
+        for item in items {
+            match item.as_stmt().and_then(Stmt::as_expr).filter(|statement| !statement.expr.is_lit()) {
+                Some(statement) => self.replaceable_item(item, span_of(statement)),
+                None => self.item(item),
+            }
+        }
         self.span.start = self.span.end;
         self.return_statement(None);
         self.settle_requests(requests);
         self.reject_duplicate_export();
         self.finish_function();
+    }
 
-        let statements = items.iter().filter_map(|item| item.as_stmt()?.as_expr());
-        self.unit.seams.expression_statements = statements.filter(|it| !it.expr.is_lit()).map(span_of).collect();
+    /// Lowers an expression statement so that an edit can replace it alone.
+    fn replaceable_item(&mut self, item: &ModuleItem, block: Span) {
+        let index = self.unit.seams.expression_statements.len();
+        self.unit.seams.expression_statements.push(Statement::default());
+        let (start, first_op, first_constant) = (self.mark(), self.position(), self.stop_sharing_constants());
+        self.item(item);
+        self.unit.seams.expression_statements[index] = Statement {
+            body: Body { block, start, end: self.mark() },
+            ops: first_op..self.position(),
+            constants: first_constant..self.stop_sharing_constants(),
+        };
     }
 
     fn declare_wrapper(&mut self) {

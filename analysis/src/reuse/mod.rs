@@ -1,8 +1,10 @@
 //! Lowering a script, with as little work as its last version allows. The result always equals a fresh lowering.
 
+mod function;
 mod outline;
 mod relocate;
 mod splice;
+mod statement;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use self::outline::{Change, Outline};
+use self::outline::{Change, Outline, Part};
 use crate::bytecode::Unit;
 use crate::lower::lower_metered;
 use crate::source::{self, Goal, Parsed, Script};
@@ -138,14 +140,27 @@ impl<'a> Reader<'a> {
         };
 
         let outline = Outline::around(change, &lowered.unit, self.text, self.script.span)?;
-        let script = Script { span: Span::of(&outline.text), ..self.script };
-        let sketch = Reader::new(&outline.text, script, self.assumed, None).lower_afresh(goal).ok()?;
+        let lower_outline = |text: &str| {
+            let script = Script { span: Span::of(text), ..self.script };
+            Reader::new(text, script, self.assumed, None)
+                .lower_afresh(goal)
+                .ok()
+                .filter(|it| it.unit.early_error.is_none())
+        };
+        let sketch = lower_outline(&outline.text)?;
         let (rework, expansion) = (lowered.rework + sketch.rework, lowered.expansion + sketch.expansion);
         let is_within_limits = rework <= self.script.most_rework() && expansion <= self.script.most_expansion();
-        if !is_within_limits || sketch.has_module_syntax != lowered.has_module_syntax {
+        let has_fickle_alias = lowered.unit.seams.reassigns_console_alias || sketch.unit.seams.reassigns_console_alias;
+        if !is_within_limits || has_fickle_alias || sketch.has_module_syntax != lowered.has_module_syntax {
             return None;
         }
-        splice::replace_function(&mut lowered.unit, &sketch.unit, &outline)?;
+        match outline.part {
+            Part::Function(index) => function::replace(&mut lowered.unit, index, &sketch.unit, &outline)?,
+            Part::Statement(index) => {
+                let earlier = lower_outline(&outline.text_before(old_code, start)?)?;
+                statement::replace(&mut lowered.unit, index, [&earlier.unit, &sketch.unit], &outline)?;
+            }
+        }
         Some(Lowered { rework, expansion, ..lowered.clone() })
     }
 }

@@ -1,7 +1,7 @@
-//! The text that stands in for an edited script: the edited function, and only what gives it its meaning.
+//! The text that stands in for an edited script: the edited function or statement, and only what gives it its meaning.
 
 use crate::Span;
-use crate::bytecode::{Function, Unit};
+use crate::bytecode::{Binding, BindingKind, Function, Unit};
 
 /// A larger function lets more edits through, as what happens between it and those inside it is its own affair. Up to
 /// this many bytes, that is worth the longer parse.
@@ -40,7 +40,11 @@ impl Change {
     }
 
     fn is_within_braces_of(self, function: &Function) -> bool {
-        function.body.is_some_and(|body| body.block.start < self.removed.start && self.removed.end < body.block.end)
+        function.body.is_some_and(|body| self.is_within(body.block))
+    }
+
+    fn is_within(self, span: Span) -> bool {
+        span.start < self.removed.start && self.removed.end < span.end
     }
 }
 
@@ -48,34 +52,56 @@ fn equal_length<'a>(old: impl Iterator<Item = &'a [u8]>, new: impl Iterator<Item
     old.zip(new).take_while(|(old, new)| old == new).map(|(old, _)| old.len()).sum()
 }
 
+/// What an edit lies in, by its index in the old unit.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Function(u32),
+    /// One of the top level's expression statements.
+    Statement(usize),
+}
+
+impl Part {
+    /// `None` unless it is much smaller than the script. `text` is the new file.
+    fn holding(change: Change, old: &Unit, text: &str) -> Option<(Self, Span)> {
+        let is_small = |span: Span| span.range().len() < old.function(0).span.range().len() / 2;
+        let holders: Vec<(u32, Span)> = ((0..).zip(&old.functions))
+            .filter(|(_, function)| change.is_within_braces_of(function) && is_small(function.span))
+            .map(|(index, function)| (index, function.span))
+            .collect();
+        let function = holders.iter().find(|(_, span)| span.range().len() <= SMALL_FUNCTION).or(holders.last());
+        function.map(|&(index, span)| (Self::Function(index), span)).or_else(|| {
+            let mut spans = old.seams.expression_statements.iter().map(|statement| statement.body.block).enumerate();
+            let (index, span) = spans.find(|&(_, span)| change.is_within(span) && is_small(span))?;
+            // With other ends it might run together with a neighbour that the outline leaves out.
+            let source = &text[change.carry_span(span).range()];
+            let stands_apart = source.starts_with(|first: char| first.is_alphabetic()) && source.ends_with(';');
+            stands_apart.then_some((Self::Statement(index), span))
+        })
+    }
+}
+
 /// The new script less the bodies of other functions and the top level's other expression statements. Neither can
-/// affect how the edited function is parsed, or what its names mean.
+/// affect how the edited part is parsed, or what its names mean.
 pub(super) struct Outline {
     pub text: String,
     pub change: Change,
-    /// The edited function's index in the old unit.
-    pub function: u32,
+    pub part: Part,
     /// Where each copied piece starts in the new file, and in `text`.
     pieces: Vec<(u32, u32)>,
 }
 
 impl Outline {
-    /// `text` and `script` are new. `None` unless the change lies in a function much smaller than the script.
+    /// `text` and `script` are new.
     pub(super) fn around(change: Change, old: &Unit, text: &str, script: Span) -> Option<Self> {
-        let size = |index: u32| old.function(index).span.range().len();
-        let holders: Vec<u32> = (0..old.functions.len() as u32)
-            .filter(|&index| change.is_within_braces_of(old.function(index)) && size(index) < size(0) / 2)
-            .collect();
-        let function = *holders.iter().find(|&&index| size(index) <= SMALL_FUNCTION).or(holders.last())?;
-        let edited = old.function(function).span;
+        let (part, edited) = Part::holding(change, old, text)?;
 
         let blocks = old.functions.iter().filter_map(|function| Some((function.body?.block, "{}")));
-        let statements = old.seams.expression_statements.iter().map(|&span| (span, ";"));
+        let statements = old.seams.expression_statements.iter().map(|statement| (statement.body.block, ";"));
         let mut cuts: Vec<(Span, &str)> =
             blocks.chain(statements).filter(|(cut, _)| cut.end <= edited.start || edited.end <= cut.start).collect();
         cuts.sort_by_key(|(cut, _)| cut.start);
 
-        let mut outline = Self { text: String::new(), change, function, pieces: Vec::new() };
+        let mut outline = Self { text: String::new(), change, part, pieces: Vec::new() };
         let mut copied = script.start;
         for (cut, filler) in cuts {
             let cut = change.carry_span(cut);
@@ -89,6 +115,16 @@ impl Outline {
         Some(outline)
     }
 
+    /// Its text without the change. `old_code` is the old script, which starts at `start` in its file.
+    pub(super) fn text_before(&self, old_code: &str, start: u32) -> Option<String> {
+        let Change { removed, inserted } = self.change;
+        let at = self.locate(removed.start) as usize;
+        let restored = &old_code.as_bytes()[(removed.start - start) as usize..(removed.end - start) as usize];
+        let text = self.text.as_bytes();
+        // A change can begin or end within a character.
+        String::from_utf8([&text[..at], restored, &text[at + inserted as usize..]].concat()).ok()
+    }
+
     fn copy(&mut self, text: &str, piece: Span) {
         self.pieces.push((piece.start, self.text.len() as u32));
         self.text.push_str(&text[piece.range()]);
@@ -99,6 +135,13 @@ impl Outline {
         let offset = self.change.carry(old_offset);
         let (in_file, in_outline) = self.pieces[self.pieces.partition_point(|piece| piece.0 <= offset) - 1];
         offset - in_file + in_outline
+    }
+
+    /// Whether a variable of the old unit is this one of the outline's.
+    pub(super) fn is_same_variable(&self, before: &Binding, after: &Binding) -> bool {
+        // How an arrow uses `arguments` decides whether its owner can be simulated.
+        let is_arguments = before.kind == BindingKind::Hidden && before.name == "arguments";
+        before.name == after.name && self.locate(before.span.start) == after.span.start && !is_arguments
     }
 
     pub(super) fn locate_span(&self, old: Span) -> Span {

@@ -20,20 +20,24 @@ pub(super) trait Relocation {
         let captured = function.captures.iter_mut().map(|capture| &mut capture.binding);
         let bindings = function.slots.iter_mut().flatten().chain(captured).chain(&mut function.binding);
         bindings.for_each(|index| *index = self.binding(*index));
-        for op in &mut function.ops {
-            if let Op::Closure(index) = op {
-                *index = self.function(*index);
-            } else if let Some(index) = op.site_mut() {
-                *index = self.site(*index);
-            }
-        }
+        function.ops.iter_mut().for_each(|op| self.move_op(op));
         function.spans.iter_mut().for_each(|span| self.move_span(span));
         function.handlers.iter_mut().for_each(|handler| self.move_span(&mut handler.span));
         function.loops.iter_mut().for_each(|each| self.move_span(&mut each.span));
-        if let Some(Body { block, start, end }) = &mut function.body {
-            self.move_span(block);
-            (*start, *end) = (self.mark(*start), self.mark(*end));
+        function.body.iter_mut().for_each(|body| self.move_body(body));
+    }
+
+    fn move_op(&self, op: &mut Op) {
+        if let Op::Closure(index) = op {
+            *index = self.function(*index);
+        } else if let Some(index) = op.site_mut() {
+            *index = self.site(*index);
         }
+    }
+
+    fn move_body(&self, Body { block, start, end }: &mut Body) {
+        self.move_span(block);
+        (*start, *end) = (self.mark(*start), self.mark(*end));
     }
 
     fn move_binding(&self, binding: &mut Binding) {

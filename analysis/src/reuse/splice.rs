@@ -1,66 +1,28 @@
-//! Moving one function from an outline's unit into the script's.
+//! Moving what was lowered with one function or statement from an outline's unit into the script's.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::outline::{Change, Outline};
+use super::outline::Change;
 use super::relocate::Relocation;
-use crate::bytecode::{BindingKind, Body, Capture, Mark, Unit};
+use crate::bytecode::{Body, Function, Mark, Unit};
 
-/// Replaces the edited function with its version in `sketch`, the lowered outline. `None`, with nothing changed, if
-/// the code around it might lower differently.
-pub(super) fn replace_function(unit: &mut Arc<Unit>, sketch: &Unit, outline: &Outline) -> Option<()> {
-    let old = Family::of(unit, outline.function)?;
-    let old_function = unit.function(outline.function);
-    let (span, block) = (outline.locate_span(old_function.span), outline.locate_span(old.body.block));
-    let index = (sketch.functions.iter())
-        .position(|function| function.span == span && function.body.is_some_and(|body| body.block == block))?;
-    let new = Family::of(sketch, index as u32)?;
-    let new_function = sketch.function(index as u32);
-
-    let is_same = |(old, new): (&Capture, &Capture)| {
-        let (before, after) = (&unit.bindings[old.binding as usize], &sketch.bindings[new.binding as usize]);
-        // How an arrow uses `arguments` decides whether its owner can be simulated.
-        let is_arguments = before.kind == BindingKind::Hidden && before.name == "arguments";
-        let is_same_variable = before.name == after.name && outline.locate(before.span.start) == after.span.start;
-        is_same_variable && old.usage == new.usage && !is_arguments
-    };
-    let captures = || old_function.captures.iter().zip(&new_function.captures);
-    let is_captured = |binding: u32| new_function.captures.iter().any(|capture| capture.binding == binding);
-    let is_known = |binding: u32| new.bindings.binary_search(&binding).is_ok() || is_captured(binding);
-    let nested = &sketch.functions[indices(&new.functions)][1..];
-    let fits = sketch.early_error.is_none()
-        && !(unit.seams.reassigns_console_alias || sketch.seams.reassigns_console_alias)
-        && old_function.captures.len() == new_function.captures.len()
-        && captures().all(is_same)
-        // The first arrow to use `this` declares it for the function around.
-        && old.bindings.len() == old.binding_range().len()
-        && new.binding_range().chain(nested.iter().filter_map(|function| function.binding)).all(is_known);
-    if !fits {
-        return None;
-    }
-
-    let captured = captures().map(|(old, new)| (new.binding, old.binding)).collect();
-    let inward = Inward { old: &old, new: &new, start: (span.start, old_function.span.start), captured };
-    transplant(Arc::make_mut(unit), sketch, &inward, outline.change);
-    Some(())
-}
-
-fn transplant(unit: &mut Unit, sketch: &Unit, inward: &Inward, change: Change) {
+/// `move_functions` relocates the new functions, once the unit has made room for them.
+pub(super) fn transplant(
+    unit: &mut Unit,
+    sketch: &Unit,
+    inward: &Inward,
+    change: Change,
+    move_functions: impl FnOnce(&Unit, &mut [Function]),
+) {
     let Inward { old, new, .. } = *inward;
     let around = Around { old, change, new_end: inward.mark(new.body.end) };
     unit.functions.iter_mut().for_each(|function| around.move_function(function));
     unit.bindings.iter_mut().for_each(|binding| around.move_binding(binding));
     unit.sites.iter_mut().for_each(|site| around.move_site(site));
-    unit.seams.expression_statements.iter_mut().for_each(|span| around.move_span(span));
+    unit.seams.expression_statements.iter_mut().for_each(|statement| around.move_body(&mut statement.body));
 
     let mut functions = sketch.functions[indices(&new.functions)].to_vec();
-    // Its links to the code around it stay as they are.
-    let (edited, before) = (&mut functions[0], unit.function(old.functions.start));
-    (edited.parent, edited.binding, edited.captures) = (None, None, Vec::new());
-    functions.iter_mut().for_each(|function| inward.move_function(function));
-    let edited = &mut functions[0];
-    (edited.parent, edited.binding, edited.captures) = (before.parent, before.binding, before.captures.clone());
+    move_functions(unit, &mut functions);
     unit.functions.splice(indices(&old.functions), functions);
 
     let mut bindings: Vec<_> = new.bindings.iter().map(|&index| sketch.bindings[index as usize].clone()).collect();
@@ -75,31 +37,34 @@ fn transplant(unit: &mut Unit, sketch: &Unit, inward: &Inward, change: Change) {
     unit.summarize_mentions();
 }
 
-fn indices(range: &Range<u32>) -> Range<usize> {
+pub(super) fn indices(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
-/// A function and everything in it.
-struct Family {
-    body: Body,
-    functions: Range<u32>,
-    /// Its own, in ascending order.
-    bindings: Vec<u32>,
+/// What was lowered with a function or a statement.
+pub(super) struct Family {
+    pub body: Body,
+    pub functions: Range<u32>,
+    /// Those of its functions, in ascending order.
+    pub bindings: Vec<u32>,
 }
 
 impl Family {
-    /// `None` if other functions start among its own, as one in a method's computed key does.
-    fn of(unit: &Unit, index: u32) -> Option<Self> {
-        let (body, functions) = (unit.function(index).body?, unit.family(index));
+    pub fn new(unit: &Unit, body: Body, functions: Range<u32>) -> Self {
         let is_own = |&binding: &u32| functions.contains(&unit.bindings[binding as usize].function);
-        let bindings = (body.start.bindings..body.end.bindings).filter(is_own).collect();
-        let nested = body.end.functions - body.start.functions;
-        let span = unit.function(index).span;
-        let is_followed = unit.functions.get(functions.end as usize).is_some_and(|next| next.span.start < span.end);
-        (functions.len() as u32 == nested + 1 && !is_followed).then_some(Self { body, functions, bindings })
+        Self { bindings: (body.start.bindings..body.end.bindings).filter(is_own).collect(), body, functions }
     }
 
-    fn binding_range(&self) -> Range<u32> {
+    /// How many functions were lowered within it.
+    pub fn nested(&self) -> usize {
+        (self.body.end.parts - self.body.start.parts) as usize
+    }
+
+    pub fn declares_only_its_own(&self) -> bool {
+        self.bindings.len() == self.binding_range().len()
+    }
+
+    pub fn binding_range(&self) -> Range<u32> {
         self.body.start.bindings..self.body.end.bindings
     }
 
@@ -113,18 +78,18 @@ impl Family {
 }
 
 /// Takes a value that is counted from one point, and counts it from another.
-fn rebase(value: u32, from: u32, to: u32) -> u32 {
+pub(super) fn rebase(value: u32, from: u32, to: u32) -> u32 {
     value - from + to
 }
 
 /// From the outline's unit to the script's.
-struct Inward<'a> {
-    old: &'a Family,
-    new: &'a Family,
-    /// Where the function starts in the outline, and in the file.
-    start: (u32, u32),
-    /// Each captured variable in the outline's unit, and in the script's old one.
-    captured: Vec<(u32, u32)>,
+pub(super) struct Inward<'a> {
+    pub old: &'a Family,
+    pub new: &'a Family,
+    /// Where the part starts in the outline, and in the file.
+    pub start: (u32, u32),
+    /// Each outer variable that it uses, in the outline's unit, and in the script's old one.
+    pub captured: Vec<(u32, u32)>,
 }
 
 impl Relocation for Inward<'_> {
@@ -133,7 +98,7 @@ impl Relocation for Inward<'_> {
     }
 
     fn function(&self, index: u32) -> u32 {
-        rebase(index, self.new.functions.start, self.old.functions.start)
+        if index == 0 { 0 } else { rebase(index, self.new.functions.start, self.old.functions.start) }
     }
 
     fn binding(&self, index: u32) -> u32 {
@@ -152,7 +117,7 @@ impl Relocation for Inward<'_> {
     fn mark(&self, mark: Mark) -> Mark {
         let (from, to) = (self.new.body.start, self.old.body.start);
         Mark {
-            functions: rebase(mark.functions, from.functions, to.functions),
+            parts: rebase(mark.parts, from.parts, to.parts),
             bindings: to.bindings + self.new.bindings.partition_point(|&index| index < mark.bindings) as u32,
             sites: self.site(mark.sites),
             mentions: rebase(mark.mentions, from.mentions, to.mentions),
@@ -161,7 +126,7 @@ impl Relocation for Inward<'_> {
 }
 
 /// Moves an index that lies past a stretch whose end has moved.
-fn shift(index: u32, old_end: u32, new_end: u32) -> u32 {
+pub(super) fn shift(index: u32, old_end: u32, new_end: u32) -> u32 {
     if index >= old_end { rebase(index, old_end, new_end) } else { index }
 }
 
@@ -179,7 +144,7 @@ impl Relocation for Around<'_> {
 
     fn function(&self, index: u32) -> u32 {
         let end = self.old.functions.end;
-        shift(index, end, end + self.new_end.functions - self.old.body.end.functions)
+        shift(index, end, end + self.new_end.parts - self.old.body.end.parts)
     }
 
     fn binding(&self, index: u32) -> u32 {
@@ -192,12 +157,12 @@ impl Relocation for Around<'_> {
 
     fn mark(&self, mark: Mark) -> Mark {
         let old_end = self.old.body.end;
-        // Only this count tells earlier from later, as the function may have added nothing to the others.
-        if mark.functions < old_end.functions {
+        // Only this count tells earlier from later, as the part may have added nothing to the others.
+        if mark.parts < old_end.parts {
             return mark;
         }
         Mark {
-            functions: shift(mark.functions, old_end.functions, self.new_end.functions),
+            parts: shift(mark.parts, old_end.parts, self.new_end.parts),
             bindings: self.binding(mark.bindings),
             sites: self.site(mark.sites),
             mentions: shift(mark.mentions, old_end.mentions, self.new_end.mentions),

@@ -9,9 +9,11 @@ use crate::{FileKind, LoadedFile, Loader, Options, Request, STACK_SIZE, analyze}
 const SCRIPT: &str = include_str!("programs/script.txt");
 const MODULE: &str = include_str!("programs/module.txt");
 const TYPED: &str = include_str!("programs/typed.txt");
+const FLAT: &str = include_str!("programs/flat.txt");
 
 /// What an edit inserts, one a line.
 const PIECES: &str = include_str!("programs/pieces.txt");
+const OPERANDS: &str = include_str!("programs/operands.txt");
 
 /// Debug builds of swc fail these on some code that the end of the file cuts short.
 const SWC_ASSERTIONS: [&str; 2] = ["parser should not call peek()", "self.cur() != Token::Eof"];
@@ -84,12 +86,27 @@ fn edit(text: &str, rng: &mut Rng) -> String {
     [&text[..range.start], inserted, &text[range.end..]].concat()
 }
 
+/// Mostly adds or removes an argument of a call.
+fn edit_arguments(text: &str, rng: &mut Rng) -> String {
+    let at = rng.choice(text.match_indices('(').map(|(at, _)| at + 1).collect::<Vec<_>>()).unwrap();
+    let (before, after) = text.split_at(at);
+    match rng.u8(..10) {
+        0 | 1 => edit(text, rng),
+        2..5 => [before, after.split_once(", ").map_or(after, |(_, rest)| rest)].concat(),
+        _ => [before, rng.choice(OPERANDS.lines().collect::<Vec<_>>()).unwrap(), ", ", after].concat(),
+    }
+}
+
 fn on_large_stack(test: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(STACK_SIZE).spawn(test).unwrap().join().unwrap();
 }
 
-/// `LOOPLENS_ROUNDS` lengthens the search.
 fn check_random_edits(original: String, editor: Editor) {
+    check_edits(original, editor, edit);
+}
+
+/// `LOOPLENS_ROUNDS` lengthens the search.
+fn check_edits(original: String, editor: Editor, edit: fn(&str, &mut Rng) -> String) {
     let rounds = std::env::var("LOOPLENS_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
     on_large_stack(move || {
         let (mut reused, mut valid) = (0, 0);
@@ -147,6 +164,24 @@ fn edits_of_typescript_equal_fresh_lowerings() {
 fn edits_of_a_component_equal_fresh_lowerings() {
     let text = format!("<template><p /></template>\n<script lang=\"ts\">\n{TYPED}</script>");
     check_random_edits(text, Editor::new(FileKind::Vue, ModuleKind::Module, Goal::Classic));
+}
+
+#[test]
+fn edits_of_top_level_statements_equal_fresh_lowerings() {
+    check_edits(FLAT.into(), Editor::new(FileKind::Js, ModuleKind::Script, Goal::CommonJs), edit_arguments);
+    let page = format!("<p>é</p><script>{FLAT}</script>");
+    check_edits(page, Editor::new(FileKind::Html, ModuleKind::Script, Goal::Classic), edit_arguments);
+    let module = FLAT.replace(r#"const db = require("db"),"#, r#"import db from "db"; export const"#);
+    check_edits(module, Editor::new(FileKind::Tsx, ModuleKind::Module, Goal::CommonJs), edit_arguments);
+}
+
+#[test]
+fn editing_a_route_does_not_parse_the_file() {
+    on_large_stack(|| {
+        let editor = Editor::new(FileKind::Js, ModuleKind::Script, Goal::CommonJs);
+        assert_eq!(editor.show(SCRIPT), Outcome::Parsed);
+        assert_eq!(editor.show(&SCRIPT.replace(r#""/items","#, r#""/items/:id", guard("admin"),"#)), Outcome::Reused);
+    });
 }
 
 #[test]
