@@ -394,3 +394,19 @@ export async function feed(source) {{
         ));
     }
 }
+
+#[test]
+fn a_print_before_a_loops_await_repeats_where_the_file_makes_the_call() {
+    check(
+        r#"
+import db from "db";
+async function main() {
+  for (const row of db.rows()) {
+    console.log("saving"); //~ #1+ per item
+    await db.save(row);
+  }
+}
+main();
+"#,
+    );
+}

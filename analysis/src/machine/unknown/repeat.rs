@@ -89,6 +89,7 @@ impl Vm<'_> {
     /// Notes that an unknown has steered the run.
     pub fn consult_unknown(&mut self, forked: bool) {
         let start = self.state.frames.len().saturating_sub(WINDOW);
+        let in_generator = self.state.frames.last().is_some_and(|frame| frame.code.function().is_generator);
         for frame in &mut self.state.frames[start..] {
             frame.doubts.get_or_insert_default().forked.0 |= forked;
             let (code, pc) = (frame.code.clone(), frame.current());
@@ -97,6 +98,8 @@ impl Vm<'_> {
                     let state = frame.loop_state(index);
                     state.consulted = true;
                     state.forked |= forked;
+                    // A generator runs a turn ahead of the loop that takes its items, which so needs one more.
+                    state.widened |= in_generator;
                 }
             }
         }

@@ -21,9 +21,12 @@ impl<'a> Identity<'a> {
         if !event.text_known {
             return Self::UnknownText(path(event));
         }
-        let is_foreign = simulation.units[event.site.unit as usize].origin != UnitOrigin::Own;
-        Self::Text(event.site, event.caller.filter(|_| is_foreign), &event.text)
+        Self::Text(event.site, event.caller.filter(|_| is_foreign(event, simulation)), &event.text)
     }
+}
+
+fn is_foreign(event: &PrintEvent, simulation: &Simulation) -> bool {
+    simulation.units[event.site.unit as usize].origin != UnitOrigin::Own
 }
 
 fn path(event: &PrintEvent) -> CallPath {
@@ -36,6 +39,11 @@ pub(super) fn identify<'a>(flow: &Flow<'a>, simulation: &Simulation) -> Result<K
     Ok(Keys::new(flow, |step| {
         Some(match step {
             Step::Release(batch) => (Identity::Release(batch), 1),
+            Step::Print(event)
+                if event.many && !is_foreign(event, simulation) && repeating.contains(&(event.site, None)) =>
+            {
+                (Identity::Repeating((event.site, None)), 1)
+            }
             Step::Print(event) if repeating.contains(&path(event)) => (Identity::Repeating(path(event)), 1),
             Step::Print(event) => match Identity::of(event, simulation) {
                 text if blurred.contains(&(path(event), text)) => (Identity::UnknownText(path(event)), usize::MAX),
@@ -60,12 +68,23 @@ fn repeating_paths(flow: &Flow) -> Result<FxHashSet<CallPath>, TooBig> {
     if !sampled.is_empty() {
         let early: FxHashSet<_> = prints(flow).filter(|(event, _)| !event.late).map(|(event, _)| path(event)).collect();
         repeating.extend(sampled.difference(&early));
-        let keys = Keys::new(flow, |step| Some((step.print().map(path).filter(|path| sampled.contains(path))?, 2)));
-        let tally = Tally::new(flow, &keys)?;
-        repeating
-            .extend(keys.names.iter().zip(&tally.instances).filter(|(_, all)| all.len() > 1).map(|(path, _)| path));
+        repeating.extend(made_twice(flow, |path| sampled.contains(&path).then_some(path))?);
+        // After its first `await` a function has no caller, so the turns of its loop lie on two paths.
+        let is_resumed = |site: SiteRef| sampled.contains(&(site, None));
+        if sampled.iter().any(|&(site, caller)| caller.is_some() && is_resumed(site)) {
+            repeating.extend(made_twice(flow, |path| {
+                (sampled.contains(&path) && is_resumed(path.0)).then_some((path.0, None))
+            })?);
+        }
     }
     Ok(repeating)
+}
+
+/// The paths, as `counted_as` groups them, from which some run prints twice.
+fn made_twice(flow: &Flow, counted_as: impl Fn(CallPath) -> Option<CallPath>) -> Result<Vec<CallPath>, TooBig> {
+    let keys = Keys::new(flow, |step| Some((counted_as(path(step.print()?))?, 2)));
+    let tally = Tally::new(flow, &keys)?;
+    Ok(keys.names.iter().zip(&tally.instances).filter(|(_, all)| all.len() > 1).map(|(&path, _)| path).collect())
 }
 
 /// The known texts that a call prints in some runs, where in others it prints an unknown one.
