@@ -53,7 +53,7 @@ async function editing() {
     ["a snippet", snippet, "console.log"],
     ["500 lines", handlers(500), "console.log"],
     ["5,000 lines", handlers(5000), "console.log"],
-    ["5,000 lines, outside any function", handlers(5000), "app.get"],
+    ["5,000 lines, in a top-level call", handlers(5000), "app.get"],
   ]) {
     const name = `edit${rows.length}`;
     const isWanted = (content, index, lines) => index >= lines.length / 2 - 2 && content.includes(`${callee}("`);

@@ -167,7 +167,7 @@ class World {
   /** Calls an export, after and among other calls whose prints do not count. */
   async callExport(entry, disturb) {
     for (let left = this.random.pick([0, 0, 1, 3]); left > 0; left--) {
-      if (this.random.oneIn(2)) disturb(this.item());
+      if (this.random.oneIn(2)) this.#guard(() => disturb(this.item()));
       else entry(this.item());
       await this.runTasks();
     }
