@@ -67,6 +67,8 @@ pub struct Program {
     functions: Vec<FunctionRef>,
     /// Filled by the first call.
     pub linked: Vec<Option<Rc<Code>>>,
+    /// Whether any run has made a closure of each function.
+    pub made: Vec<bool>,
 }
 
 impl Program {
@@ -75,6 +77,7 @@ impl Program {
         self.first_code.push(self.functions.len() as u32);
         self.functions.extend((0..unit.code.functions.len() as u32).map(|index| FunctionRef { unit: id, index }));
         self.linked.resize(self.functions.len(), None);
+        self.made.resize(self.functions.len(), false);
         self.sharing.push(if unit.origin == UnitOrigin::BuiltIn { Vec::new() } else { sharing_of(&unit.code) });
         self.units.push(unit);
         id

@@ -57,6 +57,7 @@ impl Vm<'_> {
     }
 
     pub fn new_function_from(&mut self, closure: Closure) -> ObjId {
+        self.program.made[closure.code.0 as usize] = true;
         let function = self.program.function(closure.code);
         let proto = match (function.is_async, function.is_generator) {
             (false, false) => id::FUNCTION_PROTO,

@@ -2,7 +2,7 @@
 
 use looplens_analysis::{FileKind, HintOptions, Options};
 
-use crate::{check, check_with};
+use crate::{check, check_with, on_big_stack, report};
 
 #[test]
 fn an_export_counts_its_own_prints_and_names_its_waits() {
@@ -142,4 +142,28 @@ export function took(start, end) {
 }
 "#,
     );
+}
+
+#[test]
+fn a_closure_from_one_of_very_many_runs_is_not_said_never_to_run() {
+    let source = r#"
+import lib from "lib";
+let total = 0;
+export const add = () => total++;
+const read = () => total;
+export async function main(rows) {
+  let pending;
+  rows.find(() => {
+    while (lib.check()) pending ??= lib.get();
+    return read() === 0;
+  });
+  while ((await lib.get()).ok) {
+    const listeners = new Set([() => console.log("heard")]);
+    lib.watch(() => listeners.forEach((listener) => listener()));
+  }
+  if (read() > 3) console.log("many");
+}
+"#;
+    let timelines = on_big_stack(|| report(source, FileKind::Js, &Options::default())).timelines;
+    assert!(timelines.iter().flat_map(|timeline| &timeline.prints).any(|print| print.text.as_deref() == Some("heard")));
 }

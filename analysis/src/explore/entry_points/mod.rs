@@ -122,9 +122,9 @@ impl Planner<'_, '_> {
                     continue;
                 }
                 let is_named = self.vm.program.function(code).title.is_some();
-                if !self.timelines.contains_key(&code)
-                    && (!self.instances_of(code).is_empty() || (is_named && !self.all_complete))
-                {
+                // The states that hold its closures may all have been let go.
+                let may_exist = self.vm.program.made[code.0 as usize] || (is_named && !self.all_complete);
+                if may_exist && !self.timelines.contains_key(&code) {
                     let escaped = self.vm.handovers.escaped.len();
                     self.explore(code)?;
                     if self.vm.handovers.escaped.len() > escaped {
